@@ -1,0 +1,44 @@
+package control
+
+import "time"
+
+// Payment is a Bob transaction or a C2C order, as the ledger holds it.
+type Payment struct {
+	ID      string `json:"id"`
+	API     string `json:"api"`
+	Account string `json:"account"`
+	// Status and Stage use the provider's own words.
+	Status string `json:"status"`
+	Stage  string `json:"stage,omitzero"`
+	// Next lists the statuses that the provider would let the payment move to.
+	Next []string `json:"next"`
+	// Amount is an exact decimal in the currency's main unit, such as "19.99".
+	Amount   string `json:"amount"`
+	Currency string `json:"currency"`
+	// Key is the idempotency key that the payment was made with, if any.
+	Key string `json:"key"`
+	// Reference is C2C's merchantOrderRef, or Bob's product.
+	Reference string `json:"reference"`
+	// Method is Bob's paymentMethod, or C2C's orderType.
+	Method  string `json:"method"`
+	PixCode string `json:"pixCode,omitzero"`
+	Origin  Origin `json:"origin"`
+	// CreatedAt is on the sandbox clock.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// Origin is what made a payment.
+type Origin string
+
+// The origins.
+const (
+	FromAPI      Origin = "api"
+	FromFixtures Origin = "fixtures"
+	FromCheckout Origin = "checkout"
+)
+
+// StatusChange moves a payment. Stage is for C2C orders alone, and may be any text.
+type StatusChange struct {
+	Status string `json:"status"`
+	Stage  string `json:"stage,omitzero"`
+}

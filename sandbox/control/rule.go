@@ -1,0 +1,117 @@
+package control
+
+// Point is how far a request has got when a fault strikes.
+type Point string
+
+// The fault points.
+const (
+	OnArrival   Point = "on-arrival"   // the provider has not seen the request
+	InFlight    Point = "in-flight"    // the key is claimed and nothing is committed
+	AfterCommit Point = "after-commit" // the provider has a 2xx answer, new or replayed
+	AtWebhook   Point = "webhook"      // a webhook is about to be sent
+)
+
+// Action is what a fault does.
+type Action string
+
+// The actions on requests. Delay and Duplicate also apply to webhooks.
+const (
+	Delay          Action = "delay"
+	Hold           Action = "hold"
+	Hang           Action = "hang"
+	TCPReset       Action = "tcp-reset"
+	Close          Action = "close"
+	GatewayError   Action = "gateway-error"
+	ProviderError  Action = "provider-error"
+	Truncate       Action = "truncate"
+	Drip           Action = "drip"
+	Duplicate      Action = "duplicate"
+	BobUnpersisted Action = "bob.unpersisted"
+)
+
+// The actions on webhooks alone.
+const (
+	Drop     Action = "drop"
+	Reorder  Action = "reorder"
+	Early    Action = "early"
+	Reformat Action = "reformat"
+	Forge    Action = "forge"
+	Stale    Action = "stale"
+)
+
+// Rule says which requests fail, where and how. Only At and Do are required.
+type Rule struct {
+	Match Match  `json:"match,omitzero"`
+	At    Point  `json:"at"`
+	Do    Action `json:"do"`
+
+	// For is the length of a delay or a drip, and the longest a hang or a hold lasts.
+	For Duration `json:"for,omitzero"`
+	// Status is the HTTP status of a gateway-error (default 502) or a provider-error (default 500).
+	Status int `json:"status,omitzero"`
+	// RetryAfter adds a Retry-After header to an error.
+	RetryAfter Duration `json:"retryAfter,omitzero"`
+	// Body is "html" for a gateway's error page in place of the provider's envelope.
+	Body string `json:"body,omitzero"`
+	// CommitAfter lets the work of a request whose answer is lost land later.
+	CommitAfter Lag `json:"commitAfter,omitzero"`
+
+	// Times is how often the rule fires on each API. Zero means once.
+	Times Times `json:"times,omitzero"`
+	// Skip is how many matching requests pass on each API before the rule fires.
+	Skip int `json:"skip,omitzero"`
+	// Probability is the chance, from 0 to 1, that a matching request fires the rule. Nil means 1.
+	Probability *float64 `json:"probability,omitzero"`
+	Window      Window   `json:"window,omitzero"`
+	// SameKey narrows a rule that has fired to the idempotency key it fired on.
+	SameKey bool `json:"sameKey,omitzero"`
+
+	Then Then `json:"then,omitzero"`
+}
+
+// Match picks requests or webhooks. The zero value picks creates on both APIs, or any webhook.
+type Match struct {
+	API string `json:"api,omitzero"`
+	// Kind is "create", "read" or "any". It defaults to "create", or to "any" beside Method or Path.
+	Kind string `json:"kind,omitzero"`
+	// IdempotencyKey is a glob.
+	IdempotencyKey string `json:"idempotencyKey,omitzero"`
+	Method         string `json:"method,omitzero"`
+	// Path is a glob, or a route as the docs write it, such as /api/v1/transactions/{id}.
+	Path string `json:"path,omitzero"`
+	// Event picks a webhook event, such as transaction.paid.
+	Event string `json:"event,omitzero"`
+}
+
+// Window is a span of real time, counted from a rule's first match. A zero Until never ends.
+type Window struct {
+	From  Duration `json:"from,omitzero"`
+	Until Duration `json:"until,omitzero"`
+}
+
+// Then is what happens when a rule fires, before the client sees the fault.
+type Then struct {
+	AdvanceClock Duration `json:"advanceClock,omitzero"`
+	// SetStatus moves the request's payment.
+	SetStatus string `json:"setStatus,omitzero"`
+	// RestartClient kills the program under test and starts it again. Only `paysandbox run` can.
+	RestartClient bool `json:"restartClient,omitzero"`
+}
+
+// Fault is an armed rule.
+type Fault struct {
+	ID string `json:"id"`
+	Rule
+	// Fired counts the times the rule has fired, on all APIs together.
+	Fired int `json:"fired"`
+	// Held counts the requests, delayed commits and webhooks that wait on the rule now.
+	Held int `json:"held"`
+}
+
+// Hit records that a rule fired on a request or a webhook.
+type Hit struct {
+	// Fault is the ID of the rule.
+	Fault string `json:"fault"`
+	At    Point  `json:"at"`
+	Do    Action `json:"do"`
+}

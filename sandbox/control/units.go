@@ -1,0 +1,110 @@
+package control
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Duration is a time.Duration that travels as text with a unit, such as "500ms" or "61m".
+type Duration time.Duration
+
+func (d Duration) String() string {
+	text := time.Duration(d).String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler. Letter case and spaces do not matter.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(squeeze(text))
+	if err != nil || parsed < 0 {
+		return fmt.Errorf("%q is not a duration: write a positive number and a unit (ms, s, m or h), such as 500ms or 61m", text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// Times is a count of firings, or Always.
+type Times int
+
+// Always makes a rule fire on every match.
+const Always Times = -1
+
+func (t Times) String() string {
+	if t == Always {
+		return "always"
+	}
+	return strconv.Itoa(int(t))
+}
+
+// MarshalJSON writes a number, or "always".
+func (t Times) MarshalJSON() ([]byte, error) {
+	if t == Always {
+		return []byte(`"always"`), nil
+	}
+	return []byte(t.String()), nil
+}
+
+// UnmarshalJSON reads a number, or "always".
+func (t *Times) UnmarshalJSON(data []byte) error {
+	return t.UnmarshalText([]byte(strings.Trim(string(data), `"`)))
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Times) UnmarshalText(text []byte) error {
+	if squeeze(text) == "always" {
+		*t = Always
+		return nil
+	}
+	count, err := strconv.Atoi(squeeze(text))
+	if err != nil || count < 1 {
+		return fmt.Errorf("%q is neither a whole number from 1 up nor \"always\"", text)
+	}
+	*t = Times(count)
+	return nil
+}
+
+// Lag is how long a commit trails its lost answer: a time.Duration, or OnRetry.
+type Lag time.Duration
+
+// OnRetry keeps the work back until the next attempt with the same key has begun to wait or has
+// its answer decided.
+const OnRetry Lag = -1
+
+func (l Lag) String() string {
+	if l == OnRetry {
+		return "retry"
+	}
+	return Duration(l).String()
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (l Lag) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (l *Lag) UnmarshalText(text []byte) error {
+	if squeeze(text) == "retry" {
+		*l = OnRetry
+		return nil
+	}
+	var lag Duration
+	if err := lag.UnmarshalText(text); err != nil || lag == 0 {
+		return fmt.Errorf("%q is neither a duration above zero, such as 2s, nor \"retry\"", text)
+	}
+	*l = Lag(lag)
+	return nil
+}
+
+func squeeze(text []byte) string {
+	return strings.ToLower(strings.Join(strings.Fields(string(text)), ""))
+}

@@ -1,0 +1,78 @@
+package control
+
+// Result is the outcome of a verdict.
+type Result string
+
+// The results.
+const (
+	Pass         Result = "pass"
+	Fail         Result = "fail"
+	Inconclusive Result = "inconclusive"
+)
+
+// Severity says whether a finding fails the verdict.
+type Severity string
+
+// The severities. A warning fails only a strict verdict.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+)
+
+// Verdict says whether the merchant's code lost or doubled a payment.
+type Verdict struct {
+	Result Result `json:"result"`
+	// Findings lists errors before warnings.
+	Findings []Finding `json:"findings"`
+	// Reasons says why the evidence is not enough for a pass.
+	Reasons []string `json:"reasons,omitzero"`
+	// Usage holds the counts for each API that was called, by name.
+	Usage map[string]Usage `json:"usage"`
+}
+
+// Finding is one thing that went wrong.
+type Finding struct {
+	// ID names the kind of finding, such as "duplicate-payment".
+	ID       string   `json:"id"`
+	Severity Severity `json:"severity"`
+	// Message tells the story, and Fix what to change. Their wording is not stable.
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitzero"`
+	// Requests, Payments and Webhooks hold the IDs of the evidence, oldest first.
+	Requests []string `json:"requests"`
+	Payments []string `json:"payments,omitzero"`
+	Webhooks []string `json:"webhooks,omitzero"`
+}
+
+// Usage counts what the judged requests did on one API.
+type Usage struct {
+	// Payments counts the payments made by creates, less those that the provider itself doubled.
+	Payments int `json:"payments"`
+	// Keys counts the idempotency keys that creates used. Each keyless attempt counts as one.
+	Keys       int `json:"keys"`
+	Operations int `json:"operations"`
+	// Untouched counts the operations that met no fault.
+	Untouched int `json:"untouched"`
+	// Sessions counts checkout sessions, which take no idempotency key.
+	Sessions int `json:"sessions"`
+}
+
+// VerdictQuery adjusts a verdict. The zero value judges the whole journal.
+type VerdictQuery struct {
+	// After is the ID of a request. Only what followed it is judged.
+	After string
+	// Strict fails on warnings too.
+	Strict bool
+	// Ignore mutes findings by ID.
+	Ignore []string
+	// Baseline is the Usage of the same program's run without faults. More payments than there is
+	// a duplicate-payment, and fewer a missing-payment.
+	Baseline map[string]Usage
+}
+
+// Expect is what a scenario says the ledger must hold at its end.
+type Expect struct {
+	Payments *int `json:"payments,omitzero"`
+	// Totals maps a currency to the exact sum of its payments, such as "BRL": "19.99".
+	Totals map[string]string `json:"totals,omitzero"`
+}

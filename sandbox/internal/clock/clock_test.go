@@ -1,0 +1,78 @@
+package clock
+
+import (
+	"errors"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestAJumpFiresInOrderWithEachTasksOwnInstant(t *testing.T) {
+	c := New()
+	defer c.Close()
+	c.SetFrozen(true)
+	start := c.Now()
+	var fired []time.Duration
+	record := Func(func(due time.Time) { fired = append(fired, due.Sub(start)/time.Second) })
+	for i, second := range []time.Duration{7, 3, 10, 1, 11} {
+		c.At(start.Add(second*time.Second), Purpose(i%2), record)
+	}
+	c.At(start.Add(2*time.Second), Progress, Func(func(due time.Time) { c.At(due.Add(2*time.Second), Expiry, record) }))
+
+	if err := c.Advance(10 * time.Second); err != nil {
+		t.Fatal(err)
+	}
+	if want := []time.Duration{1, 3, 4, 7, 10}; !slices.Equal(fired, want) {
+		t.Fatalf("fired at seconds %d, want %d", fired, want)
+	}
+}
+
+func TestTasksFireInRealTimeUnlessFrozen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := New()
+		defer c.Close()
+		var fired atomic.Bool
+		c.At(c.Now().Add(5*time.Second), Progress, Func(func(time.Time) { fired.Store(true) }))
+		time.Sleep(4 * time.Second)
+		c.SetFrozen(true)
+		time.Sleep(time.Hour)
+		if fired.Load() {
+			t.Fatal("a task fired on a frozen clock")
+		}
+		c.SetFrozen(false)
+		time.Sleep(time.Second)
+		synctest.Wait()
+		if !fired.Load() {
+			t.Fatal("the task did not fire after five running seconds")
+		}
+	})
+}
+
+func TestSkipToProgressNeverAimsAtAnExpiry(t *testing.T) {
+	c := New()
+	defer c.Close()
+	c.SetFrozen(true)
+	start := c.Now()
+	c.At(start.Add(5*time.Second), Progress, Func(func(time.Time) {}))
+	c.At(start.Add(time.Hour), Expiry, Func(func(time.Time) { t.Error("the expiry fired") }))
+	if !c.SkipToProgress() || c.SkipToProgress() {
+		t.Error("want exactly one skip")
+	}
+	if got := c.Now().Sub(start); got != 5*time.Second {
+		t.Errorf("skipped %v, want 5s", got)
+	}
+}
+
+func TestAdvanceStopsShortOfOverflow(t *testing.T) {
+	c := New()
+	defer c.Close()
+	const sixtyYears = 60 * 365 * 24 * time.Hour
+	if err := c.Advance(sixtyYears); err != nil {
+		t.Fatal(err)
+	}
+	if err := c.Advance(sixtyYears); !errors.Is(err, ErrTooFar) {
+		t.Fatalf("got %v, want ErrTooFar", err)
+	}
+}

@@ -1,0 +1,121 @@
+// Package provider is the contract between the core and an emulated API. A provider takes a request
+// value and returns a response value: it never touches a socket, waits, or knows of fault rules.
+package provider
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/clock"
+	"github.com/paysandbox/paysandbox/sandbox/internal/document"
+	"github.com/paysandbox/paysandbox/sandbox/internal/ledger"
+)
+
+// API describes one emulated API. It holds no state, and its functions are pure.
+type API struct {
+	// Name is the API's word in rules, fixtures and listings, such as "bob". Title is for people.
+	Name, Title string
+	// Prefix starts the path of every route that the real provider has.
+	Prefix string
+	Routes []Route
+	// MaxBody is the largest body, in bytes, that the provider reads.
+	MaxBody int
+	// KeyLifetime is how long a key stays bound. Zero means for ever.
+	KeyLifetime time.Duration
+	// Statuses lists every status that Payment.Move knows.
+	Statuses []string
+	// Events maps each webhook event to the status that fires it, or to "" if creation does.
+	Events map[string]string
+	// Variants lists the provider's own in-flight faults, without the "name." that rules put first.
+	Variants []string
+
+	// Credential returns the API key of a request or, on a route that takes none, its token.
+	// The request's Route is nil if its path is unknown.
+	Credential func(*Request) string
+	// Error renders, in the provider's envelope, an error that the core raises: an unknown route, a
+	// gateway's status, a provider-error fault, a sandbox limit. The core sets Outcome and Hint.
+	Error func(request *Request, status int) Response
+	// Describe reads any body that was sent to the Create route, valid or not.
+	Describe func(body []byte) Order
+	// ParseFixtures checks the API's section of a fixtures file. The result is never changed, so
+	// many namespaces can load it.
+	ParseFixtures func(section document.Node) (Fixtures, error)
+	// Open makes the API's empty state in one namespace.
+	Open func(Env) Service
+}
+
+// Route is one method and path.
+type Route struct {
+	// Name is the provider's own word for the route.
+	Name   string
+	Method string
+	// Path has no trailing slash, and at most one parameter, written as {id}.
+	Path string
+	Kind Kind
+}
+
+// Kind is what a route means to fault rules and to the verdict.
+type Kind uint8
+
+// The kinds.
+const (
+	Other   Kind = iota
+	Create       // makes a payment, and takes an idempotency key
+	Read         // any GET but List
+	List         // lists payments
+	Session      // starts a payment that a buyer completes, and takes no key
+	Browser      // a buyer's browser calls it, from any origin: it meets no rule and is not journalled
+)
+
+func (k Kind) String() string {
+	return [...]string{"other", "create", "read", "list", "session", "browser"}[k]
+}
+
+// Fixtures is what an API's ParseFixtures hands to its own Service.Load.
+type Fixtures any
+
+// Env is what a namespace lends to a provider.
+type Env struct {
+	Clock  *clock.Clock
+	Ledger *ledger.Ledger
+	// Rand is this provider's own stream, to be used under its lock. All ids come from it.
+	Rand *rand.Rand
+	// Suffix must end every API key and token that the provider shows, so that it leads back to
+	// this namespace. The router takes it off Request.Credential again. It is "" in `default`.
+	Suffix string
+	// WebhookURL, if set, is where the default account's events go.
+	WebhookURL string
+	// Notify queues a webhook. It never blocks or calls back, so it is safe under the provider's lock.
+	Notify func(Webhook)
+}
+
+// Service is one API's state in one namespace. It is safe for concurrent use.
+type Service interface {
+	// Identify returns whose API key this is, disabled or not, or nil.
+	Identify(credential string) *Caller
+	// Handle runs every check up to the claim of the key. It may be called again with the same request.
+	Handle(*Request) Step
+	// Load checks fixtures against the present state and changes nothing. The apply it returns cannot
+	// fail, and adds that many payments. Calls of Load and apply never overlap with other such calls.
+	Load(Fixtures) (apply func(), payments int, err error)
+	// Variables returns the default account's credentials by environment variable, without base URLs.
+	Variables() map[string]string
+}
+
+// Caller is the owner of an API key. It is never changed once returned.
+type Caller struct {
+	Account string
+	// Scope is equal for callers that share idempotency keys.
+	Scope string
+}
+
+// Order is a create's body as the verdict needs it.
+type Order struct {
+	// Label names the order for people, such as "INV-7". It may be empty.
+	Label string
+	// Terms holds what the provider compares on a retry, by dotted field name, each value in a form
+	// that is equal exactly when the provider finds it equal. It is nil if the body is no JSON object.
+	Terms map[string]string
+	// Likeness holds fingerprints. Two orders that share one look like attempts at the same purchase.
+	Likeness []string
+}

@@ -1,0 +1,89 @@
+// Package text shapes words for messages: it keeps users' text harmless, and finds likely spellings.
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Printable escapes whatever could move a terminal's cursor, reorder its text or break a line.
+func Printable(s string) string { return escape(s, unicode.IsGraphic) }
+
+// ASCII is Printable for a header's value, where clients disagree on any byte above 127.
+func ASCII(s string) string { return escape(s, func(r rune) bool { return ' ' <= r && r <= '~' }) }
+
+func escape(s string, keep func(rune) bool) string {
+	var out strings.Builder
+	for _, r := range s {
+		if keep(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
+}
+
+// Clip shortens s to at most that many characters, ending it with "…" if it was longer.
+func Clip(s string, characters int) string {
+	if utf8.RuneCountInString(s) <= characters {
+		return s
+	}
+	return fmt.Sprintf("%.*s…", characters-1, s)
+}
+
+// Count writes "1 payment" or "2 payments".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// Fold makes names equal that differ only in letter case, spaces, hyphens and underscores.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == '_' || unicode.IsSpace(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+// Closest returns the option that word most likely misspells, or "" if none is near.
+func Closest[S ~string](word string, options []S) S {
+	word = Fold(Clip(word, 100))
+	var best S
+	bestDistance := max(2, len(word)/3) + 1
+	for _, option := range options {
+		if distance := levenshtein.ComputeDistance(word, Fold(string(option))); distance < bestDistance {
+			best, bestDistance = option, distance
+		}
+	}
+	return best
+}
+
+// Choose returns the option that word spells, as Fold sees it. Its error names the likely spelling
+// and lists the options.
+func Choose[S ~string](word S, options []S) (S, error) {
+	names := make([]string, len(options))
+	for i, option := range options {
+		if Fold(string(option)) == Fold(string(word)) {
+			return option, nil
+		}
+		names[i] = string(option)
+	}
+	choices := strings.Join(names, ", ")
+	if word == "" {
+		return "", fmt.Errorf("is required; choose from %s", choices)
+	}
+	if likely := Closest(string(word), options); likely != "" {
+		return "", fmt.Errorf("%q is unknown; did you mean %q? Choose from %s", Clip(string(word), 100), likely, choices)
+	}
+	return "", fmt.Errorf("%q is unknown; choose from %s", Clip(string(word), 100), choices)
+}
