@@ -91,14 +91,15 @@ func read(decoder *jsontext.Decoder) any {
 	case '"':
 		return token.String()
 	case '0':
-		return jsontext.Value(normalNumber(token.String()))
+		return jsontext.Value(Number(token.String()))
 	default:
 		return jsontext.Value(token.String())
 	}
 }
 
-// normalNumber writes a number as its significant digits and a power of ten, never writing it out.
-func normalNumber(literal string) string {
+// Number spells a JSON number as its significant digits and a power of ten, such as 15e2, and never
+// writes it out. Zero is "0".
+func Number(literal string) string {
 	mantissa, power, _ := strings.Cut(strings.ToLower(literal), "e")
 	if len(power) > maxExponentDigits {
 		return literal
