@@ -80,6 +80,11 @@ type data struct {
 }
 
 func (o *order) data(original *body) *data {
+	created := timestamp(o.createdAt)
+	updated := created
+	if o.updatedAt != o.createdAt {
+		updated = timestamp(o.updatedAt)
+	}
 	return &data{
 		OrderID:        o.id,
 		OrderReference: strings.ToUpper("ORD-" + o.id[:8] + o.id[28:]),
@@ -87,8 +92,8 @@ func (o *order) data(original *body) *data {
 		Stage:          o.stage,
 		terms:          original.terms,
 		Metadata:       original.Metadata,
-		CreatedAt:      timestamp(o.createdAt),
-		UpdatedAt:      timestamp(o.updatedAt),
+		CreatedAt:      created,
+		UpdatedAt:      updated,
 	}
 }
 

@@ -33,6 +33,12 @@ func stringValue(content string) value {
 // numberValue writes a JSON number out if it has at most maxDigits on each side, and else keeps its
 // exponent.
 func numberValue(literal string) value {
+	if len(literal) <= maxDigits && !strings.ContainsAny(literal, "-eE") { // the usual case, made quick
+		if strings.Contains(literal, ".") {
+			literal = strings.TrimSuffix(strings.TrimRight(literal, "0"), ".")
+		}
+		return value{jsontext.KindNumber, literal}
+	}
 	normal := jsonvalue.Number(literal)
 	digits, power, _ := strings.Cut(strings.TrimPrefix(normal, "-"), "e")
 	exponent, err := strconv.Atoi(power)
