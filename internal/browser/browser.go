@@ -1,0 +1,67 @@
+// Package browser drives headless Chromium for this module's tests. A browser is slow to start, so a
+// test starts one and gives each of its subtests a tab.
+package browser
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/paysandbox/paysandbox/internal/need"
+)
+
+// Browser is a running Chromium.
+type Browser struct{ ctx context.Context }
+
+// Start starts a browser that is closed with the test, or skips the test if there is no Chromium.
+func Start(t testing.TB) *Browser {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(need.Tool(t, "chromium")), chromedp.DisableGPU, chromedp.Flag("hide-scrollbars", true),
+		// Its sandbox cannot start in most containers, and it only ever opens the test's own pages.
+		chromedp.NoSandbox,
+		// No name resolves, so neither a page nor Chromium itself can reach past loopback.
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)
+	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(release)
+	ctx, stop := chromedp.NewContext(allocator)
+	t.Cleanup(stop)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatal(err)
+	}
+	return &Browser{ctx}
+}
+
+// Open opens a URL in a tab that is closed with the test. An error or a warning in the tab's console
+// fails the test, unless its text contains one of the expected strings.
+func (b *Browser) Open(t testing.TB, url string, expected ...string) *Tab {
+	t.Helper()
+	// A window of its own keeps the tab visible while others are open.
+	ctx, closeTab := chromedp.NewContext(b.ctx, chromedp.WithNewWindow(true))
+	messages := chromedp.Console(ctx)
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			bad := message.IsException() || message.Type == "error" || message.Type == "warning"
+			if bad && !slices.ContainsFunc(expected, func(part string) bool { return strings.Contains(message.Text, part) }) {
+				t.Errorf("the console shows: %s (%s)", message.Text, message.URL)
+			}
+		}
+	})
+	t.Cleanup(func() {
+		closeTab()
+		reading.Wait()
+	})
+	tab := &Tab{t: t, ctx: ctx}
+	tab.Resize(1280, 800)
+	tab.Do(chromedp.Navigate(url))
+	return tab
+}

@@ -1,0 +1,123 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+	_ "image/png" // the format of screenshots
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/makiuchi-d/gozxing"
+	"github.com/makiuchi-d/gozxing/qrcode"
+)
+
+const (
+	// patience bounds a wait for what ought to come at once.
+	patience = 30 * time.Second
+	pollGap  = 20 * time.Millisecond
+)
+
+// Tab is one page. Its methods take CSS selectors, wait for their element, and fail the test on an error.
+type Tab struct {
+	t   testing.TB
+	ctx context.Context
+}
+
+// Run runs any action, and returns its result.
+func Run[T any](tab *Tab, action chromedp.Action[T]) T {
+	tab.t.Helper()
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	if err != nil {
+		tab.t.Fatal(err)
+	}
+	return result
+}
+
+// Do runs actions in order.
+func (tab *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
+	tab.t.Helper()
+	Run(tab, chromedp.Steps(actions...))
+}
+
+// Eval returns the value of a JavaScript expression as text. It awaits a promise.
+func (tab *Tab) Eval(expression string) string {
+	tab.t.Helper()
+	return Run(tab, chromedp.Evaluate[string]("(async () => String(await ("+expression+")))()", chromedp.EvalAwaitPromise))
+}
+
+// Await waits until a JavaScript expression is truthy. It outlasts a navigation.
+func (tab *Tab) Await(expression string) {
+	tab.t.Helper()
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	for tick := time.Tick(pollGap); ctx.Err() == nil; <-tick {
+		if met, _ := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); met {
+			return
+		}
+	}
+	tab.t.Fatalf("gave up waiting for %s; the page reads:\n%s", expression, tab.Eval("document.body.innerText"))
+}
+
+// AwaitText waits until a visible element that matches the selector contains the text.
+func (tab *Tab) AwaitText(selector, text string) {
+	tab.t.Helper()
+	tab.Await(find(selector, text))
+}
+
+func find(selector, text string) string {
+	return fmt.Sprintf("[...document.querySelectorAll(%q)].find(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text)
+}
+
+// Click clicks, with the mouse, the first visible element that matches the selector and contains the text.
+func (tab *Tab) Click(selector, text string) {
+	tab.t.Helper()
+	// It waits until nothing covers the element, so the click cannot land on another.
+	centre := `(e => {
+		if (!e || e.disabled) return null;
+		e.scrollIntoView({block: "center"});
+		const box = e.getClientRects()[0], x = box.x + box.width / 2, y = box.y + box.height / 2;
+		return e.contains(document.elementFromPoint(x, y)) ? [x, y] : null;
+	})(` + find(selector, text) + ")"
+	tab.Await(centre)
+	point := Run(tab, chromedp.Evaluate[[2]float64](centre))
+	tab.Do(chromedp.MouseClickXY(point[0], point[1]))
+}
+
+// Fill sets the value of a field or a select, and tells the page as typing would.
+func (tab *Tab) Fill(selector, value string) {
+	tab.t.Helper()
+	tab.Await(fmt.Sprintf(`(e => {
+		e.value = %q;
+		return e.value === %[1]q && ["input", "change"].map(type => e.dispatchEvent(new Event(type, {bubbles: true})));
+	})(%s)`, value, find(selector, "")))
+}
+
+// Resize sets the size of the viewport, in CSS pixels.
+func (tab *Tab) Resize(width, height int64) {
+	tab.t.Helper()
+	tab.Do(chromedp.EmulateViewport(width, height))
+}
+
+// ScanQR returns the text of the QR code on the screen, as a phone's camera would read it.
+func (tab *Tab) ScanQR(selector string) string {
+	tab.t.Helper()
+	tab.Await(fmt.Sprintf("(e => e && e.complete !== false)(%s)", find(selector, "")))
+	picture, _, err := image.Decode(bytes.NewReader(Run(tab, chromedp.Screenshot(chromedp.CSS(selector)))))
+	if err != nil {
+		tab.t.Fatal(err)
+	}
+	bitmap, err := gozxing.NewBinaryBitmapFromImage(picture)
+	if err != nil {
+		tab.t.Fatal(err)
+	}
+	result, err := qrcode.NewQRCodeReader().Decode(bitmap, map[gozxing.DecodeHintType]any{gozxing.DecodeHintType_TRY_HARDER: true})
+	if err != nil {
+		tab.t.Fatalf("%s shows no QR code: %v", selector, err)
+	}
+	return result.GetText()
+}
