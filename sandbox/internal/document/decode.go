@@ -106,10 +106,10 @@ func (n Node) decodeSlice(target reflect.Value) error {
 	length := len(n.value.Content)
 	target.Set(reflect.MakeSlice(target.Type(), length, length))
 	for i := range length {
-		if n.item(i).Absent() {
-			return n.item(i).Errorf("is empty")
+		if n.Item(i).Absent() {
+			return n.Item(i).Errorf("is empty")
 		}
-		if err := n.item(i).decode(target.Index(i)); err != nil {
+		if err := n.Item(i).decode(target.Index(i)); err != nil {
 			return err
 		}
 	}

@@ -111,7 +111,7 @@ func (n Node) Scalar() (string, bool) {
 func (n Node) At(path string) Node {
 	for step := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' }) {
 		if index, err := strconv.Atoi(strings.TrimSuffix(step, "]")); err == nil && strings.HasSuffix(step, "]") {
-			n = n.item(index)
+			n = n.Item(index)
 		} else {
 			n = n.field(step)
 		}
@@ -119,7 +119,8 @@ func (n Node) At(path string) Node {
 	return n
 }
 
-func (n Node) item(index int) Node {
+// Item returns an element of a list.
+func (n Node) Item(index int) Node {
 	step := "[" + strconv.Itoa(index) + "]"
 	if n.value == nil || n.value.Kind != yaml.SequenceNode || index >= len(n.value.Content) {
 		return n.child(step, nil)

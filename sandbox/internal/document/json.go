@@ -41,7 +41,7 @@ func (n Node) encode(out *jsontext.Encoder) error {
 	case yaml.SequenceNode:
 		_ = out.WriteToken(jsontext.BeginArray)
 		for i := range n.value.Content {
-			if err := n.item(i).encode(out); err != nil {
+			if err := n.Item(i).encode(out); err != nil {
 				return err
 			}
 		}

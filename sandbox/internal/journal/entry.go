@@ -80,6 +80,9 @@ type Entry struct {
 // Running reports whether the entry may still change.
 func (e *Entry) Running() bool { return e.Parts > 0 }
 
+// Held reports whether all that still runs is waiting.
+func (e *Entry) Held() bool { return e.Running() && e.Waits >= e.Parts }
+
 // Delivered reports whether the whole answer was written while the client was connected.
 func (e *Entry) Delivered() bool { return e.Ending == control.EndAnswered }
 
@@ -88,7 +91,7 @@ func (e *Entry) State() string {
 	switch {
 	case !e.Running():
 		return "done"
-	case e.Waits >= e.Parts:
+	case e.Held():
 		return "held"
 	default:
 		return "running"

@@ -19,13 +19,13 @@ type Journal struct {
 	entries []*Entry // oldest first, with consecutive IDs
 	bytes   int
 	last    ID
-	running map[ID]struct{}
+	running map[ID]*Entry
 	changed chan struct{} // nil while no one waits
 }
 
 // New returns an empty journal.
 func New(maxEntries, maxBytes int) *Journal {
-	return &Journal{maxEntries: maxEntries, maxBytes: maxBytes, running: map[ID]struct{}{}}
+	return &Journal{maxEntries: maxEntries, maxBytes: maxBytes, running: map[ID]*Entry{}}
 }
 
 // Add gives an entry its ID and its first running part. From then on only Update may change it.
@@ -35,7 +35,7 @@ func (j *Journal) Add(entry *Entry) {
 	j.last++
 	entry.ID, entry.Parts = j.last, 1
 	j.entries = append(j.entries, entry)
-	j.running[entry.ID] = struct{}{}
+	j.running[entry.ID] = entry
 	j.account(entry)
 }
 
@@ -98,9 +98,9 @@ func (j *Journal) Snapshot() Snapshot {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	entries := slices.Clone(j.entries)
-	for id := range j.running {
+	for id, entry := range j.running {
 		if position := j.position(id); position >= 0 {
-			entries[position] = new(*entries[position])
+			entries[position] = new(*entry)
 		}
 	}
 	return Snapshot{Entries: entries, Dropped: j.last - ID(len(entries))}
@@ -118,6 +118,18 @@ func (j *Journal) Idle() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return len(j.running) == 0
+}
+
+// Calm reports whether every request is done or held.
+func (j *Journal) Calm() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, entry := range j.running {
+		if !entry.Held() {
+			return false
+		}
+	}
+	return true
 }
 
 // Await calls done now and after each Update, until it returns true or the context ends.
@@ -138,4 +150,14 @@ func (j *Journal) Await(ctx context.Context, done func() bool) {
 			return
 		}
 	}
+}
+
+// Find returns a copy of an entry, unless it was dropped or has not arrived.
+func (j *Journal) Find(id ID) (Entry, bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if id > j.last || j.position(id) < 0 {
+		return Entry{}, false
+	}
+	return *j.entries[j.position(id)], true
 }

@@ -37,6 +37,16 @@ func Clip(s string, characters int) string {
 	return fmt.Sprintf("%.*s…", characters-1, s)
 }
 
+// Abridge is Clip for keys and ids, which may differ only at the end: it leaves out the middle.
+func Abridge(s string, characters int) string {
+	runes := []rune(s)
+	if len(runes) <= characters {
+		return s
+	}
+	tail := (characters - 1) / 2
+	return string(runes[:characters-1-tail]) + "…" + string(runes[len(runes)-tail:])
+}
+
 // Count writes "1 payment" or "2 payments".
 func Count(n int, noun string) string {
 	if n == 1 {

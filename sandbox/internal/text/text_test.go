@@ -1,0 +1,18 @@
+package text
+
+import "testing"
+
+func TestShaping(t *testing.T) {
+	for _, c := range [][2]string{
+		{Printable("João\x1b[2J\r\n\u202e'\\"), `João\x1b[2J\r\n\u202e'\`},
+		{ASCII("João\n"), `Jo\u00e3o\n`},
+		{Clip("ação", 4), "ação"},
+		{Clip("ações", 4), "açõ…"},
+		{Closest("amount_cent", []string{"product", "amountCents"}), "amountCents"},
+		{Closest("colour", []string{"product", "amountCents"}), ""},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
