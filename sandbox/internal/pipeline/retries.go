@@ -1,0 +1,86 @@
+package pipeline
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
+)
+
+// retryKey is equal for the attempts that `commitAfter: retry` ties together.
+type retryKey struct {
+	route      *provider.Route
+	scope, key string
+}
+
+func (x *exchange) retryKey() retryKey {
+	key := retryKey{route: x.Request.Route, key: x.Request.Key}
+	if x.entry.Caller != nil {
+		key.scope = x.entry.Caller.Scope
+	}
+	return key
+}
+
+// retries holds the late work that waits for the next attempt with its key. The zero value is ready.
+type retries struct {
+	queued atomic.Int32 // lets a request pass without the lock when there is none
+
+	mu      sync.Mutex
+	turns   map[retryKey][]*turn
+	waiters map[retryKey]int
+}
+
+// enqueue keeps a turn until withdraw is called. If a hedged attempt already waits, it starts at once.
+func (r *retries) enqueue(key retryKey, added *turn) (withdraw func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.turns == nil {
+		r.turns = map[retryKey][]*turn{}
+	}
+	r.turns[key] = append(r.turns[key], added)
+	r.queued.Add(1)
+	if r.waiters[key] > 0 {
+		added.start()
+	}
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.queued.Add(-1)
+		if r.turns[key] = slices.DeleteFunc(r.turns[key], func(t *turn) bool { return t == added }); len(r.turns[key]) == 0 {
+			delete(r.turns, key)
+		}
+	}
+}
+
+// land gives each queued work its turn, oldest first.
+func (r *retries) land(key retryKey) {
+	if r.queued.Load() == 0 {
+		return
+	}
+	r.mu.Lock()
+	turns := slices.Clone(r.turns[key])
+	r.mu.Unlock()
+	for _, next := range turns {
+		next.start()
+		<-next.ended
+	}
+}
+
+// beginWait lands the queued work, and any that is queued before stop is called.
+func (r *retries) beginWait(key retryKey) (stop func()) {
+	r.mu.Lock()
+	if r.waiters == nil {
+		r.waiters = map[retryKey]int{}
+	}
+	r.waiters[key]++
+	r.mu.Unlock()
+	r.land(key)
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.waiters[key]--; r.waiters[key] == 0 {
+			delete(r.waiters, key)
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package pipeline
+
+import (
+	"time"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
+	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
+)
+
+func (x *exchange) full() bool { return int(x.held.Load()) >= x.MaxHeld }
+
+// park shows the exchange as held, by the firing if there is one, until it calls resume.
+func (x *exchange) park(firing *fault.Firing) (resume func()) {
+	leave := func() {}
+	if firing != nil {
+		leave = firing.Hold()
+	}
+	x.held.Add(1)
+	x.record(func(entry *journal.Entry) { entry.Waits++ })
+	return func() {
+		x.record(func(entry *journal.Entry) { entry.Waits-- })
+		x.held.Add(-1)
+		leave()
+	}
+}
+
+// pause carries out a delay or a hold. Before the commit it outlasts the client, as a slow provider
+// would; after it, nothing is left to do for a client that has gone.
+func (x *exchange) pause(firing *fault.Firing) {
+	x.settleOwed()
+	var interrupt <-chan struct{}
+	if firing.At == control.AfterCommit {
+		interrupt = x.conn.Gone()
+	}
+	defer x.park(firing)()
+	firing.Wait(time.Duration(firing.For), interrupt)
+}
+
+// awaitLeader waits for the request that holds the key, landing it if it waits for this retry.
+func (x *exchange) awaitLeader(settled <-chan struct{}) bool {
+	stopWaiting := x.retries.beginWait(x.retryKey())
+	defer stopWaiting()
+	return x.awaitSettled(settled)
+}
+
+func (x *exchange) awaitSettled(settled <-chan struct{}) bool {
+	select {
+	case <-settled:
+		return true
+	default:
+	}
+	if x.full() {
+		return false
+	}
+	defer x.park(nil)()
+	<-settled
+	return true
+}
