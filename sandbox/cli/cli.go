@@ -1,0 +1,103 @@
+// Package cli is the paysandbox command. It alone reads flags and the environment.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/fatih/color"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+)
+
+// The exit codes.
+const (
+	exitPass = iota
+	exitFail
+	exitUsage
+	exitInconclusive
+)
+
+type commands struct {
+	Serve     serveCommand     `cmd:"" default:"withargs" help:"Serve both APIs. This is the default command."`
+	Fault     faultCommand     `cmd:"" help:"Arm, list, release and remove fault rules."`
+	Clock     clockCommand     `cmd:"" help:"Read, advance or freeze the sandbox clock."`
+	Payments  paymentsCommand  `cmd:"" help:"List the payments, or move one to another status."`
+	Reset     resetCommand     `cmd:"" help:"Go back to the start-up state."`
+	Health    healthCommand    `cmd:"" help:"Exit 0 if a sandbox is ready, and 1 if not."`
+	Scenarios scenariosCommand `cmd:"" help:"List the built-in scenarios, or check one."`
+	Version   versionCommand   `cmd:"" help:"Print the build."`
+}
+
+const description = `A sandbox for the Bob Payments and C2C APIs that fails at the worst moment, on demand, and then
+tells you whether your code lost or doubled a payment.
+
+Examples:
+
+	paysandbox
+	paysandbox fault --at after-commit --do hang
+	paysandbox run -- npm test
+
+Exit codes: 0 pass, 1 fail, 2 usage or set-up error, 3 inconclusive.`
+
+// exitError ends a command with a code of its own. Without a cause, the command has said all there is to say.
+type exitError struct {
+	code  int
+	cause error
+}
+
+func (e *exitError) Error() string { return fmt.Sprint(e.cause) }
+
+// Main runs the command that os.Args names, and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	parser := kong.Must(&commands{},
+		kong.Name("paysandbox"), kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
+		kong.PostBuild(giveServeVariables), defaultValues(),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(&output{color.Output}),
+	)
+	parsed, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		complain(err)
+		fmt.Fprintln(os.Stderr, "Add --help for the commands, flags and examples.")
+		return exitUsage
+	}
+	err = parsed.Run()
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		complain(exit.cause)
+		return exit.code
+	}
+	if err != nil {
+		complain(err)
+		return exitUsage
+	}
+	return exitPass
+}
+
+func complain(err error) {
+	if err == nil {
+		return
+	}
+	for line := range strings.SplitSeq("paysandbox: "+err.Error(), "\n") {
+		fmt.Fprintln(os.Stderr, text.Printable(line))
+	}
+}
+
+// giveServeVariables names a variable for each of serve's flags. Tags cannot do it, because `run`
+// shares some of the flags and must not read the variables.
+func giveServeVariables(parser *kong.Kong) error {
+	for _, flag := range parser.Model.DefaultCmd.Flags {
+		flag.Envs = []string{"PAYSANDBOX_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}
+		flag.Tag.Envs = flag.Envs
+	}
+	return nil
+}
