@@ -21,6 +21,7 @@ type serveCommand struct {
 	AllowHost  []string `placeholder:"NAME" help:"Answer control calls under this host name too."`
 	Quiet      bool     `help:"Do not log requests."`
 	sandboxFlags
+	tlsFlags
 }
 
 func (*serveCommand) Help() string {
@@ -61,6 +62,9 @@ func (c *serveCommand) Run(ctx context.Context, out *output) error {
 
 func (c *serveCommand) serverConfig() (config server.Config, err error) {
 	config = server.Config{Listen: c.Listen, AdminToken: c.AdminToken, AllowHosts: c.AllowHost}
+	if err := c.addTLS(&config); err != nil {
+		return config, err
+	}
 	if config.Config, err = c.config(); err == nil && c.Scenario != "" {
 		config.Scenario, err = scenario.Load(c.Scenario, apis.All())
 	}

@@ -40,6 +40,8 @@ type Config struct {
 	// TLSListen, if set, also serves HTTPS there, with TLS.
 	TLSListen string
 	TLS       *tls.Config
+	// BeforeServing, if set, runs once the addresses are taken and before any request is answered.
+	BeforeServing func() error
 
 	AdminToken string
 	AllowHosts []string
@@ -100,33 +102,48 @@ func Start(config Config) (*Server, error) {
 	}
 	s.http.SetKeepAlivesEnabled(!config.NoKeepAlive)
 
-	if s.URL, err = s.listen(cmp.Or(config.Listen, "127.0.0.1:0"), nil); err == nil && config.TLSListen != "" {
-		s.TLSURL, err = s.listen(config.TLSListen, config.TLS)
-	}
+	listeners, err := s.listen(config)
 	if err != nil {
+		for _, listener := range listeners {
+			_ = listener.Close()
+		}
 		s.Close()
 		return nil, err
+	}
+	for _, listener := range listeners {
+		s.goroutines.Go(func() { _ = s.http.Serve(listener) })
 	}
 	return s, nil
 }
 
-func (s *Server) listen(address string, secure *tls.Config) (origin string, err error) {
-	listener, err := net.Listen("tcp", address)
+// listen takes the addresses. Even with an error it returns those that it took.
+func (s *Server) listen(config Config) (listeners []net.Listener, err error) {
+	plain, err := net.Listen("tcp", cmp.Or(config.Listen, "127.0.0.1:0"))
 	if err != nil {
-		return "", &ListenError{TLS: secure != nil, Err: err}
+		return nil, &ListenError{Err: err}
 	}
+	s.URL, listeners = origin("http", plain), append(listeners, plain)
+	if config.TLSListen != "" {
+		// HTTP/2 is not offered: a fault needs a connection of its own to break.
+		secure, err := tls.Listen("tcp", config.TLSListen, config.TLS)
+		if err != nil {
+			return listeners, &ListenError{TLS: true, Err: err}
+		}
+		s.TLSURL, listeners = origin("https", secure), append(listeners, secure)
+	}
+	if config.BeforeServing != nil {
+		err = config.BeforeServing()
+	}
+	return listeners, err
+}
+
+func origin(scheme string, listener net.Listener) string {
 	bound := *listener.Addr().(*net.TCPAddr)
 	if bound.IP.IsUnspecified() {
 		// Not "localhost", which some clients resolve to ::1 alone.
 		bound.IP = net.IPv4(127, 0, 0, 1)
 	}
-	scheme := "http"
-	if secure != nil {
-		// HTTP/2 is not offered: a fault needs a connection of its own to break.
-		scheme, listener = "https", tls.NewListener(listener, secure)
-	}
-	s.goroutines.Go(func() { _ = s.http.Serve(listener) })
-	return fmt.Sprintf("%s://%s", scheme, &bound), nil
+	return fmt.Sprintf("%s://%s", scheme, &bound)
 }
 
 func (s *Server) track(_ net.Conn, state http.ConnState) {
