@@ -1,0 +1,76 @@
+// Package story tells a verdict to a person: each finding with a timeline of its requests and its fix,
+// then the reasons why the evidence was not enough. It needs only the control API.
+//
+// Gather a story while the sandbox still holds the requests, and Write it at any time after.
+package story
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+)
+
+const (
+	// maxAlike bounds the findings told with one ID and severity, and so all that are told.
+	maxAlike = 3
+	// maxSteps bounds a timeline.
+	maxSteps = 12
+)
+
+// Story is a verdict, cut down to what a person will read, with its evidence.
+type Story struct {
+	Chapters []Chapter
+	Reasons  []string
+}
+
+// Chapter is one finding.
+type Chapter struct {
+	control.Finding
+	// Timeline holds the finding's requests that the journal still has, oldest first.
+	Timeline []control.Request
+	// Untold counts the findings like this one that the story leaves out after it.
+	Untold int
+}
+
+// Gather reads the evidence for a verdict. It makes a bounded number of calls, however many findings
+// there are. Beside an error it returns the story with some timelines missing, still fit to write.
+func Gather(ctx context.Context, sandbox *control.Client, verdict control.Verdict) (Story, error) {
+	story := outline(verdict)
+	for i := range story.Chapters {
+		chapter := &story.Chapters[i]
+		for _, id := range chapter.Requests[:min(len(chapter.Requests), maxSteps)] {
+			request, err := sandbox.Request(ctx, id)
+			if problem, ok := errors.AsType[*control.Problem](err); ok && problem.Status == http.StatusNotFound {
+				continue // A full journal has dropped it since.
+			}
+			if err != nil {
+				return story, fmt.Errorf("reading request %s: %w", id, err)
+			}
+			chapter.Timeline = append(chapter.Timeline, request)
+		}
+	}
+	return story, nil
+}
+
+// outline picks the findings to tell.
+func outline(verdict control.Verdict) Story {
+	type kind struct {
+		id       string
+		severity control.Severity
+	}
+	story := Story{Reasons: verdict.Reasons}
+	told := map[kind][]int{}
+	for _, finding := range verdict.Findings {
+		k := kind{finding.ID, finding.Severity}
+		if len(told[k]) == maxAlike {
+			story.Chapters[told[k][maxAlike-1]].Untold++
+			continue
+		}
+		told[k] = append(told[k], len(story.Chapters))
+		story.Chapters = append(story.Chapters, Chapter{Finding: finding})
+	}
+	return story
+}

@@ -1,0 +1,84 @@
+package story
+
+import (
+	"io"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+)
+
+// maxSentence is far above any message of the sandbox's own. A caller's finding may quote a program.
+const maxSentence = 2000
+
+// Style is how a story is written. The zero value is plain text at the left margin.
+type Style struct {
+	Colour bool
+	// Indent starts every line that is not blank.
+	Indent string
+}
+
+func (s Style) paint(words string, attributes ...color.Attribute) string {
+	if !s.Colour {
+		return words
+	}
+	brush := color.New(attributes...)
+	brush.EnableColor()
+	return brush.Sprint(words)
+}
+
+// Write writes the findings and the reasons, with a blank line between them, and nothing if there
+// are none. The result itself is the caller's to announce.
+func (s Story) Write(w io.Writer, style Style) error {
+	var paragraphs []string
+	add := func(lines []string) {
+		paragraphs = append(paragraphs, style.Indent+strings.Join(lines, "\n"+style.Indent)+"\n")
+	}
+	for _, chapter := range s.Chapters {
+		add(chapter.lines(style))
+	}
+	if len(s.Reasons) > 0 {
+		lines := []string{style.paint("The evidence is incomplete", color.Bold, color.FgYellow)}
+		for _, reason := range s.Reasons {
+			lines = append(lines, "  "+sentence(reason))
+		}
+		add(lines)
+	}
+	_, err := io.WriteString(w, strings.Join(paragraphs, "\n"))
+	return err
+}
+
+// String is the story as plain text.
+func (s Story) String() string {
+	var out strings.Builder
+	_ = s.Write(&out, Style{})
+	return out.String()
+}
+
+func (c Chapter) lines(style Style) []string {
+	hue := color.FgYellow
+	if c.Severity == control.SeverityError {
+		hue = color.FgRed
+	}
+	lines := []string{
+		style.paint(sentence(string(c.Severity)+": "+c.ID), color.Bold, hue),
+		"  " + sentence(c.Message),
+	}
+	for i, row := range timeline(c.Timeline) {
+		if i == 0 {
+			row = style.paint(row, color.Faint)
+		}
+		lines = append(lines, "    "+row)
+	}
+	if c.Fix != "" {
+		lines = append(lines, "  "+style.paint("Fix:", color.Bold)+" "+sentence(c.Fix))
+	}
+	if c.Untold > 0 {
+		lines = append(lines, "  "+style.paint("The verdict lists "+text.Count(c.Untold, "more finding")+" of this kind.", color.Faint))
+	}
+	return lines
+}
+
+func sentence(s string) string { return text.Printable(text.Clip(s, maxSentence)) }
