@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/paysandbox/paysandbox/fixtures"
@@ -97,6 +98,21 @@ func TestAbortAfterCommitKeepsTheKey(t *testing.T) {
 	}
 }
 
+// No fault both holds a request and aborts it, so this case cannot be staged on a server.
+func TestC2C_IDEM_13_leaderIsAborted(t *testing.T) {
+	s, generator := newService(t, 9), fixtures.New(1)
+	leader, other := s.begin(anyKey, "a", generator.C2CDeposit().JSON()), generator.C2CDeposit().JSON()
+	waiter := s.begin(anyKey, "a", other)
+	if waiter.Wait == nil {
+		t.Fatalf("got %+v, want a wait", waiter)
+	}
+	leader.Work.Abort()
+	<-waiter.Wait
+	if got := s.create(anyKey, "a", other); got.Outcome != provider.Created {
+		t.Errorf("got %s, want a new order", got.Body)
+	}
+}
+
 func TestRejectedBodiesAreNotKept(t *testing.T) {
 	s := newService(t, 9)
 	s.create(anyKey, "a", []byte(`{"signature":"s"}`))
@@ -109,6 +125,16 @@ func TestRejectedBodiesAreNotKept(t *testing.T) {
 	}
 	if len(bound.digested) != 2 {
 		t.Errorf("holds %d digests, want 2", len(bound.digested))
+	}
+}
+
+func TestTheDeepestMetadataThatIsReadIsShown(t *testing.T) {
+	for depth, status := range map[int]int{9999: 200, 10000: 400} {
+		nested := strings.Repeat("[", depth) + strings.Repeat("]", depth)
+		got := newService(t, 1).create(anyKey, "k", []byte(`{`+validFields+`,"signature":"s","metadata":`+nested+`}`))
+		if got.Status != status || strings.Contains(string(got.Body), nested) != (status == 200) {
+			t.Errorf("depth %d: got %d with %d bytes", depth, got.Status, len(got.Body))
+		}
 	}
 }
 

@@ -20,7 +20,6 @@ const validFields = `"orderType":"Deposit","amount":1,"walletType":"Pix","curren
 // FuzzBody holds any body to this: it makes one order that a respelled retry gets back, or it gets a
 // well-formed refusal and leaves its key free.
 func FuzzBody(f *testing.F) {
-	deepest := strings.Repeat("[", 9999) + strings.Repeat("]", 9999)
 	for _, seed := range []string{
 		string(fixtures.New(1).C2CWithdrawal().JSON()),
 		`{` + validFields + `,"signature":"s","callbackUrl":"http://127.0.0.1/","metadata":{"n":1e999999999}}`,
@@ -29,9 +28,6 @@ func FuzzBody(f *testing.F) {
 		`{"amount":1,"amount":2}`, `{"signature":"\ud800"}`, `{} x`, `null`, ``, "\xef\xbb\xbf{}",
 	} {
 		f.Add([]byte(seed))
-	}
-	if got := newService(f, 1).create(anyKey, "k", []byte(`{`+validFields+`,"signature":"s","metadata":`+deepest+`}`)); !strings.Contains(string(got.Body), deepest) {
-		f.Errorf("the deepest metadata that is read must be shown too; got %d, %s", got.Status, got.Hint)
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		s := newService(t, 9)
