@@ -32,6 +32,7 @@ type commands struct {
 	Reset     resetCommand     `cmd:"" help:"Go back to the start-up state."`
 	Health    healthCommand    `cmd:"" help:"Exit 0 if a sandbox is ready, and 1 if not."`
 	Scenarios scenariosCommand `cmd:"" help:"List the built-in scenarios, or check one."`
+	Fake      fakeCommand      `cmd:"" help:"Print a valid request body."`
 	Version   versionCommand   `cmd:"" help:"Print the build."`
 }
 
