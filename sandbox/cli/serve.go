@@ -15,11 +15,12 @@ import (
 )
 
 type serveCommand struct {
-	Listen     string   `default:"${address}" help:"The address to listen on. Port 0 picks a free one."`
-	Scenario   string   `placeholder:"NAME|FILE" help:"Start with a scenario's faults."`
-	AdminToken string   `placeholder:"TOKEN" help:"Require this bearer token on the control API."`
-	AllowHost  []string `placeholder:"NAME" help:"Answer control calls under this host name too."`
-	Quiet      bool     `help:"Do not log requests."`
+	Listen      string   `default:"${address}" help:"The address to listen on. Port 0 picks a free one."`
+	Scenario    string   `placeholder:"NAME|FILE" help:"Start with a scenario's faults."`
+	AdminToken  string   `placeholder:"TOKEN" help:"Require this bearer token on the control API."`
+	AllowHost   []string `placeholder:"NAME" help:"Answer control calls under this host name too."`
+	Quiet       bool     `help:"Do not log requests."`
+	NoKeepAlive bool     `help:"Close each connection after one request, so that an HTTP library cannot resend in silence."`
 	sandboxFlags
 	tlsFlags
 }
@@ -61,7 +62,7 @@ func (c *serveCommand) Run(ctx context.Context, out *output) error {
 }
 
 func (c *serveCommand) serverConfig() (config server.Config, err error) {
-	config = server.Config{Listen: c.Listen, AdminToken: c.AdminToken, AllowHosts: c.AllowHost}
+	config = server.Config{Listen: c.Listen, AdminToken: c.AdminToken, AllowHosts: c.AllowHost, NoKeepAlive: c.NoKeepAlive}
 	if err := c.addTLS(&config); err != nil {
 		return config, err
 	}

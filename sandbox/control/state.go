@@ -35,6 +35,8 @@ type Namespace struct {
 	// Env holds the URLs and credentials that lead a merchant's code to this namespace, under the
 	// names that `paysandbox run` uses, such as BOB_BASE_URL and BOB_API_KEY.
 	Env map[string]string `json:"env"`
+	// KeySuffix, added to any API key of the start-up fixtures, makes it lead to this namespace.
+	KeySuffix string `json:"keySuffix"`
 }
 
 // Scenario describes a scenario.

@@ -112,7 +112,7 @@ func (n *Namespace) View(origin string) control.Namespace {
 			env[name] = value
 		}
 	}
-	return control.Namespace{Name: n.Name, Env: env}
+	return control.Namespace{Name: n.Name, Env: env, KeySuffix: n.suffix}
 }
 
 // Evidence returns all that a verdict on the whole journal is made from.

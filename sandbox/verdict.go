@@ -1,0 +1,66 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/story"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
+)
+
+// AssertPass judges the traffic so far. Unless the result is a pass, it fails the test with the story
+// of what went wrong; the test goes on. An inconclusive result, as when a rule never fired, fails
+// too. Warnings are logged.
+func (s *Sandbox) AssertPass(t testing.TB, options ...VerdictOption) {
+	t.Helper()
+	var chosen plan
+	for _, option := range options {
+		must(t, option.apply(&chosen))
+	}
+	ctx, cancel := callContext()
+	defer cancel()
+	judged, err := s.Control.Verdict(ctx, control.VerdictQuery{Strict: chosen.Strict, Ignore: chosen.Ignore})
+	must(t, err)
+	s.report(ctx, t, judged)
+}
+
+func (s *Sandbox) report(ctx context.Context, t testing.TB, judged control.Verdict) {
+	t.Helper()
+	told, err := story.Gather(ctx, s.Control, judged)
+	if err != nil {
+		t.Logf("paysandbox: the story is not whole: %v", err)
+	}
+	if judged.Result != control.Pass {
+		t.Errorf("paysandbox: %s\n\n%s", judged.Result, told)
+	} else if len(judged.Findings) > 0 {
+		t.Logf("paysandbox: pass, with warnings\n\n%s", told)
+	}
+}
+
+// VerdictOption adjusts a verdict, in [Sandbox.AssertPass] and in [Sandbox.RunScenarios].
+type VerdictOption struct{ runOption }
+
+// Strict fails on warnings too.
+func Strict() VerdictOption {
+	return VerdictOption{func(p *plan) error {
+		p.Strict = true
+		return nil
+	}}
+}
+
+// Ignore mutes findings by ID, such as "missing-key".
+func Ignore(ids ...string) VerdictOption {
+	return VerdictOption{func(p *plan) error {
+		for _, given := range ids {
+			id, err := text.Choose(given, verdict.FindingIDs())
+			if err != nil {
+				return fmt.Errorf("the finding %w", err)
+			}
+			p.Ignore = append(p.Ignore, id)
+		}
+		return nil
+	}}
+}
