@@ -77,8 +77,8 @@ class Client {
     for (let attempt = 1; Date.now() < deadline; attempt++) {
       let retryAfterMs = 0;
       try {
-        // The signal covers the body too.
-        const signal = AbortSignal.timeout(this.timeoutMs);
+        // @ts-ignore: TypeScript 4.8 does not know AbortSignal.timeout.
+        const signal = AbortSignal.timeout(this.timeoutMs); // covers the body too
         const response = await fetch(this.provider.baseUrl + path, { ...request, signal, redirect: 'manual' });
         retryAfterMs = parseRetryAfter(response.headers.get('Retry-After') || '');
         return await this.dataOf(response);
