@@ -1,7 +1,7 @@
 // Package bob emulates Bob Payments. Comments cite rules by the ids that docs/bob.md gives them.
 //
 // One lock covers a namespace's whole state. Handle takes it for each route, and lets go of it
-// only to parse a body.
+// only to parse a body or draw a page.
 package bob
 
 import (
@@ -35,6 +35,7 @@ const (
 	routeStore          = "get-store"
 	routeTokenization   = "create-tokenization-session"
 	routeCardToken      = "create-card-token"
+	routePreflight      = "allow-card-token"
 	routeCheckoutPage   = "checkout-page"
 	routeChallengePage  = "3ds-page"
 )
@@ -55,6 +56,13 @@ func API() *provider.API {
 			{Name: routeCustomer, Method: get, Path: prefix + "/customers/{id}", Kind: provider.Read},
 			{Name: routeStore, Method: get, Path: prefix + "/store", Kind: provider.Read},
 			{Name: routeTokenization, Method: post, Path: prefix + "/card-tokenization-sessions"},
+
+			{Name: routeCardToken, Method: post, Path: cardTokensPath, Kind: provider.Browser},
+			{Name: routePreflight, Method: http.MethodOptions, Path: cardTokensPath, Kind: provider.Browser},
+			{Name: routeCheckoutPage, Method: get, Path: checkoutPath + "{id}", Kind: provider.Browser},
+			{Name: routeCheckoutPage, Method: post, Path: checkoutPath + "{id}", Kind: provider.Browser},
+			{Name: routeChallengePage, Method: get, Path: challengePath + "{id}", Kind: provider.Browser},
+			{Name: routeChallengePage, Method: post, Path: challengePath + "{id}", Kind: provider.Browser},
 		},
 		MaxBody:     maxBody,
 		KeyLifetime: keyLifetime,
@@ -75,6 +83,9 @@ func credential(r *provider.Request) string {
 		switch r.Route.Name {
 		case routeCheckoutStatus, routeCheckoutPage, routeChallengePage:
 			return r.Param
+		case routeCardToken:
+			card, _ := readCard(r)
+			return card.ClientSecret
 		}
 	}
 	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")

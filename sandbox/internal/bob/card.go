@@ -6,21 +6,12 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/bob/schema"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
-const (
-	tokenizationLifetime = 10 * time.Minute // BOB-CARD-2
-	challengePath        = browserPrefix + "/3ds/"
-)
-
-// The outcomes that a card token can be minted with.
-const (
-	approve   = "approve"
-	decline   = "decline"
-	challenge = "3ds"
-)
+const tokenizationLifetime = 10 * time.Minute // BOB-CARD-2
 
 // tokenization is a session in which a browser turns a card into a token.
 type tokenization struct {
@@ -32,8 +23,8 @@ type tokenization struct {
 
 type cardToken struct {
 	*tokenization
-	outcome, brand, lastFour string
-	spent                    bool
+	control.CardToken
+	spent bool
 }
 
 type tokenizationOrder struct {
@@ -104,7 +95,7 @@ func (c *creation) card(now instant) (*cardToken, *refusal) {
 	}
 	switch token := c.cardTokens[c.order.Card.Value.Token.Value]; {
 	case token == nil:
-		return nil, errCardToken.because("no such card token; mint one with POST %s/card-tokens", browserPrefix)
+		return nil, errCardToken.because("no such card token; mint one with POST %s", cardTokensPath)
 	case token.account != c.account:
 		return nil, errCardToken.because("this card token was minted for another project or environment")
 	case token.spent:
@@ -119,13 +110,14 @@ func (c *creation) card(now instant) (*cardToken, *refusal) {
 }
 
 // spendOn lets the card's outcome override that of the amount (BOB-SANDBOX-3).
-func (k *cardToken) spendOn(t *transaction, r *provider.Request) {
+func (k *cardToken) spendOn(t *transaction, r *provider.Request, returnURL string) {
 	k.spent = true
-	switch k.outcome {
-	case decline:
+	switch k.Outcome {
+	case control.CardDecline:
 		t.fate = failed
-	case challenge:
+	case control.Card3DS:
 		t.fate = pending
-		t.host(pageBase(r, challengePath), "tds_")
+		page := t.host(r, challengePath, "tds_")
+		page.card, page.successURL, page.cancelURL = k.Brand+" •••• "+k.LastFour, returnURL, returnURL
 	}
 }

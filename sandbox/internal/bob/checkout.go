@@ -17,14 +17,12 @@ import (
 const (
 	sessionLifetime     = 24 * time.Hour
 	checkoutTokenPrefix = "cs_"
-	checkoutPath        = browserPrefix + "/checkout/"
 )
 
 // session is what a checkout session adds to its transaction.
 type session struct {
-	items                 []schema.Object[item]
-	successURL, cancelURL string
-	channel               *channel // nil without a webhookUrl
+	items   []schema.Object[item]
+	channel *channel // nil without a webhookUrl
 }
 
 // sessionOrder is the body that makes a checkout session.
@@ -153,12 +151,12 @@ func (c *sessionCreation) Commit(string) provider.Response {
 	if t.method != pixMethod || expires < t.expires {
 		t.expires = max(expires, now)
 	}
-	t.host(pageBase(c.request, checkoutPath), checkoutTokenPrefix)
-	t.hosted.session = &session{items: o.Items.Value, successURL: o.SuccessURL.Value, cancelURL: o.CancelURL.Value}
+	page := t.host(c.request, checkoutPath, checkoutTokenPrefix)
+	page.session, page.successURL, page.cancelURL = &session{items: o.Items.Value}, o.SuccessURL.Value, o.CancelURL.Value
 	version, secret := cmp.Or(o.WebhookVersion.Value, v1), ""
 	if o.WebhookURL.Given() {
 		secret = c.newID("whsec_")
-		t.hosted.session.channel = &channel{URL: o.WebhookURL.Value, Version: version, Secret: secret}
+		page.session.channel = &channel{URL: o.WebhookURL.Value, Version: version, Secret: secret}
 	}
 	t.record(asCreate)
 
@@ -170,7 +168,7 @@ func (c *sessionCreation) Commit(string) provider.Response {
 		ExpiresAt         instant  `json:"expiresAt"`
 		WebhookSecret     nullable `json:"webhookSecret"`
 		WebhookAPIVersion string   `json:"webhookApiVersion"`
-	}{c.newID("c"), t.hosted.token, t.hosted.url, statuses[t.status].session, expires, nullable(secret), version})
+	}{c.newID("c"), page.token, page.url, statuses[t.status].session, expires, nullable(secret), version})
 	answer.Outcome, answer.Payment = provider.Created, t.id
 	return answer
 }
@@ -195,6 +193,3 @@ func (s *service) checkoutStatus(r *provider.Request) provider.Response {
 	answer.Header = slices.Concat(answer.Header, header)
 	return answer
 }
-
-// pageBase starts a page's URL with the address that the client used, which a mapped port changes.
-func pageBase(r *provider.Request, path string) string { return r.Scheme + "://" + r.Host + path }

@@ -102,9 +102,9 @@ func (c *creation) Commit(variant string) provider.Response {
 	t.key, t.unsaved = c.request.Key, variant == unpersisted
 	switch t.method {
 	case crypto:
-		t.host(pageBase(c.request, checkoutPath), checkoutTokenPrefix)
+		t.host(c.request, checkoutPath, checkoutTokenPrefix)
 	case creditCard:
-		card.spendOn(t, c.request)
+		card.spendOn(t, c.request, c.order.Card.Value.ReturnURL.Value)
 	}
 	t.record(c.order)
 	if c.purchase != "" {
@@ -147,7 +147,7 @@ func (t *transaction) announce(card *cardToken, installments int) provider.Respo
 	if card == nil {
 		view.ExpirationDate = t.expires
 	} else {
-		view.CardBrand, view.CardLastFour, view.Installments = card.brand, card.lastFour, installments
+		view.CardBrand, view.CardLastFour, view.Installments = card.Brand, card.LastFour, installments
 	}
 	if t.challenged() {
 		view.NextActionURL, view.NextAction = t.hosted.url, &nextAction{"redirect", t.hosted.url}

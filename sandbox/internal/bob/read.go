@@ -10,6 +10,10 @@ import (
 // usdPerBRL is the made-up rate at which crypto is charged (BOB-CRYPTO-1).
 const usdPerBRL = 0.2
 
+func (t *transaction) dollarCents() int64 {
+	return max(1, int64(math.Round(float64(t.cents)*usdPerBRL)))
+}
+
 // summary is what a list and a read both show of a transaction.
 type summary struct {
 	ID              string   `json:"id"`
@@ -72,7 +76,7 @@ func (a *account) readTransaction(r *provider.Request) provider.Response {
 	}
 	if t.method == crypto {
 		view.GatewayCurrency, view.FxRate = "USD", new(usdPerBRL)
-		view.GatewayAmountCents = new(max(1, int64(math.Round(float64(t.cents)*usdPerBRL))))
+		view.GatewayAmountCents = new(t.dollarCents())
 	}
 	if t.session() == nil {
 		view.ShippingAddress = new(o.Customer.Value.Address.Value.view())

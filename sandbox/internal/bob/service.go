@@ -46,6 +46,12 @@ func (s *service) Handle(r *provider.Request) provider.Step {
 	switch r.Route.Name {
 	case routeCheckoutStatus:
 		return done(s.checkoutStatus(r))
+	case routeCheckoutPage, routeChallengePage:
+		return done(s.servePage(r))
+	case routeCardToken:
+		return done(s.mintCardToken(r))
+	case routePreflight:
+		return done(allowMinting())
 	}
 	a, refused := s.authenticate(r)
 	if refused != nil {

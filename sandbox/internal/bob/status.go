@@ -44,6 +44,9 @@ func (s status) shown() string {
 	return s.String()
 }
 
+// isOpen reports whether the payment may still be paid.
+func (s status) isOpen() bool { return s.leadsTo(paid) }
+
 func (s status) leadsTo(next status) bool { return slices.Contains(statuses[s].next, next) }
 
 // statusNamed takes one of statusNames.

@@ -47,12 +47,6 @@ type transaction struct {
 	preloaded bool
 }
 
-// hosted is a transaction's page: a crypto checkout, a session's checkout, or a 3DS challenge.
-type hosted struct {
-	token, url string   // the token has the namespace's suffix
-	session    *session // nil unless a checkout session made the transaction
-}
-
 // draft returns a pending transaction that is not on record yet. The body is where o came from.
 func (a *account) draft(o *order, body []byte, now instant) *transaction {
 	lifetime := time.Duration(*a.project.PixExpirationMinutes) * time.Minute
@@ -75,14 +69,6 @@ func (a *account) draft(o *order, body []byte, now instant) *transaction {
 		t.fate = paid
 	}
 	return t
-}
-
-// host gives a transaction its page, under a URL that ends with a slash.
-func (t *transaction) host(base, tokenPrefix string) {
-	s := t.account.service
-	token := s.newID(tokenPrefix)
-	s.pages[token] = t
-	t.hosted = &hosted{token: token + s.Suffix, url: base + token + s.Suffix}
 }
 
 // record puts a draft in the ledger, and starts its life.

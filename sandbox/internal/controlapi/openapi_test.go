@@ -74,7 +74,10 @@ func describe(t *testing.T) *openapi3.T {
 	content := func(mediaType string, value any) openapi3.Content {
 		return openapi3.NewContentWithSchemaRef(schemaOf(t, spec, reflect.TypeOf(value)), []string{mediaType})
 	}
-	for _, route := range Routes() {
+	// Bob's own code serves this one, since it needs no token and is open to any origin.
+	cardTokens := Route{Method: http.MethodPost, Path: "/bob/card-tokens", summary: "Mint a card token for a Bob tokenization session",
+		body: control.Card{}, answer: control.CardToken{}, created: true, public: true, global: true}
+	for _, route := range append(Routes(), cardTokens) {
 		operation := openapi3.NewOperation()
 		operation.Summary, operation.Responses = route.summary, openapi3.NewResponses()
 		if route.public {
