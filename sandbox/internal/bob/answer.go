@@ -104,8 +104,9 @@ func (f *refusal) answer(r *provider.Request) provider.Response {
 
 func (f *refusal) step(r *provider.Request) provider.Step { return done(f.answer(r)) }
 
-func coreError(r *provider.Request, status int) provider.Response {
+func coreError(r *provider.Request, status int, retryAfter int64) provider.Response {
 	chosen := errInternal
+	var details any
 	switch status {
 	case http.StatusUnauthorized:
 		chosen = errBadKey
@@ -119,11 +120,14 @@ func coreError(r *provider.Request, status int) provider.Response {
 		chosen = errRateLimit
 	case http.StatusServiceUnavailable:
 		chosen = errNoGateway
+		if retryAfter != 0 {
+			details = map[string]int64{"retryAfterSeconds": retryAfter} // BOB-ERR-13
+		}
 	default:
 		if status < http.StatusInternalServerError {
 			chosen = errValidation
 		}
 	}
 	chosen.status = status
-	return (&refusal{problem: chosen}).answer(r)
+	return (&refusal{problem: chosen, details: details}).answer(r)
 }

@@ -30,7 +30,7 @@ func API() *provider.API {
 		Statuses:      names(statuses),
 		Events:        map[string]string{},
 		Credential:    func(request *provider.Request) string { return request.Header.Get(apiKeyHeader) },
-		Error:         func(_ *provider.Request, status int) provider.Response { return generic(status).answer("") },
+		Error:         func(_ *provider.Request, status int, _ int64) provider.Response { return generic(status).answer("") },
 		Describe:      describe,
 		ParseFixtures: parseFixtures,
 		Open:          open,

@@ -140,7 +140,7 @@ func TestTheDeepestMetadataThatIsReadIsShown(t *testing.T) {
 
 func TestGenericErrors(t *testing.T) {
 	for status, code := range map[int]string{404: "NOT_FOUND", 418: "IM_A_TEAPOT", 429: "TOO_MANY_REQUESTS", 599: "ERROR"} {
-		got := API().Error(nil, status)
+		got := API().Error(nil, status, 0)
 		if want := `{"success":false,"code":"` + code + `","message":"`; got.Status != status || !bytes.HasPrefix(got.Body, []byte(want)) {
 			t.Errorf("%d: got %d %s", status, got.Status, got.Body)
 		}

@@ -14,8 +14,8 @@ import (
 
 // failure is an error that the core raises, in the provider's envelope.
 func (x *exchange) failure(status int, class provider.Outcome, hint string) provider.Response {
-	answer := x.API.Error(x.Request, status)
-	answer.Outcome, answer.Hint, answer.Header = class, hint, slices.Clip(answer.Header)
+	answer := x.API.Error(x.Request, status, 0)
+	answer.Outcome, answer.Hint = class, hint
 	return answer
 }
 
@@ -33,15 +33,19 @@ func (x *exchange) injected(firing *fault.Firing) provider.Response {
 	case firing.Status >= 500, firing.Status == http.StatusRequestTimeout:
 		class = provider.Failed
 	}
-	answer := x.failure(firing.Status, class, fmt.Sprintf("injected by %s: %s %s", firing.Hit().Fault, firing.Do, firing.At))
+	var seconds int64
+	if firing.RetryAfter != 0 {
+		seconds = int64((firing.RetryAfter-1)/control.Duration(time.Second) + 1) // the header has no fractions
+	}
+	answer := x.API.Error(x.Request, firing.Status, seconds)
+	answer.Outcome, answer.Hint = class, fmt.Sprintf("injected by %s: %s %s", firing.Hit().Fault, firing.Do, firing.At)
 	if firing.Body == "html" {
 		answer.Header = []provider.Field{{Name: "Content-Type", Value: "text/html"}}
 		answer.Body = fmt.Appendf(nil, "<html><head><title>%[1]d %[2]s</title></head><body><h1>%[1]d %[2]s</h1></body></html>\n",
 			firing.Status, http.StatusText(firing.Status))
 	}
-	if firing.RetryAfter != 0 {
-		seconds := (firing.RetryAfter-1)/control.Duration(time.Second) + 1 // the header has no fractions
-		answer.Header = append(answer.Header, provider.Field{Name: "Retry-After", Value: strconv.FormatInt(int64(seconds), 10)})
+	if seconds != 0 {
+		answer.Header = append(slices.Clip(answer.Header), provider.Field{Name: "Retry-After", Value: strconv.FormatInt(seconds, 10)})
 	}
 	return answer
 }

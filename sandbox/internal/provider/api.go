@@ -33,8 +33,9 @@ type API struct {
 	// The request's Route is nil if its path is unknown.
 	Credential func(*Request) string
 	// Error renders, in the provider's envelope, an error that the core raises: an unknown route, a
-	// gateway's status, a provider-error fault, a sandbox limit. The core sets Outcome and Hint.
-	Error func(request *Request, status int) Response
+	// gateway's status, a provider-error fault, a sandbox limit. The core sets Outcome and Hint,
+	// and the Retry-After header if retryAfter, in seconds, is not zero.
+	Error func(request *Request, status int, retryAfter int64) Response
 	// Describe reads any body that was sent to the Create route, valid or not.
 	Describe func(body []byte) Order
 	// ParseFixtures checks the API's section of a fixtures file. The result is never changed, so
