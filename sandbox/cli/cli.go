@@ -29,6 +29,7 @@ type commands struct {
 	Fault     faultCommand     `cmd:"" help:"Arm, list, release and remove fault rules."`
 	Clock     clockCommand     `cmd:"" help:"Read, advance or freeze the sandbox clock."`
 	Payments  paymentsCommand  `cmd:"" help:"List the payments, or move one to another status."`
+	Verdict   verdictCommand   `cmd:"" help:"Say whether the traffic so far lost or doubled a payment."`
 	Reset     resetCommand     `cmd:"" help:"Go back to the start-up state."`
 	Health    healthCommand    `cmd:"" help:"Exit 0 if a sandbox is ready, and 1 if not."`
 	Scenarios scenariosCommand `cmd:"" help:"List the built-in scenarios, or check one."`

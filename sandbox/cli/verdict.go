@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fatih/color"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/story"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+)
+
+type verdictCommand struct {
+	remoteFlags
+	jsonFlag
+	Strict bool     `help:"Fail on warnings too."`
+	Ignore []string `placeholder:"ID" help:"Mute a finding, such as missing-key. May be repeated."`
+	After  string   `placeholder:"ID" help:"Judge only what followed this request."`
+}
+
+func (*verdictCommand) Help() string {
+	return `Exits 0 on a pass, 1 on a failure, and 3 if the evidence is not enough for a pass.
+
+Examples:
+
+	paysandbox verdict
+	paysandbox verdict --strict --ignore missing-key
+	paysandbox verdict --after req_12 --json`
+}
+
+func (c *verdictCommand) Run(ctx context.Context, out *output) error {
+	return c.with(ctx, func(ctx context.Context, client *control.Client) error {
+		verdict, err := client.Verdict(ctx, control.VerdictQuery{After: c.After, Strict: c.Strict, Ignore: c.Ignore})
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			err = c.print(out, verdict, nil)
+		} else {
+			err = tellVerdict(ctx, client, verdict, out)
+		}
+		switch {
+		case err != nil:
+			return err
+		case verdict.Result == control.Fail:
+			return &exitError{code: exitFail}
+		case verdict.Result == control.Inconclusive:
+			return &exitError{code: exitInconclusive}
+		default:
+			return nil
+		}
+	})
+}
+
+func tellVerdict(ctx context.Context, client *control.Client, verdict control.Verdict, out *output) error {
+	told, err := story.Gather(ctx, client, verdict)
+	if err != nil {
+		return err
+	}
+	if err := told.Write(out, story.Style{Colour: !color.NoColor}); err != nil {
+		return err
+	}
+	if len(verdict.Findings)+len(verdict.Reasons) > 0 {
+		fmt.Fprintln(out)
+	}
+	var operations, payments int
+	for _, usage := range verdict.Usage {
+		operations, payments = operations+usage.Operations, payments+usage.Payments
+	}
+	out.line("Verdict: %s (%s, %s)", verdict.Result, text.Count(operations, "operation"), text.Count(payments, "payment"))
+	return nil
+}
