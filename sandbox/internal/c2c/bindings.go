@@ -12,6 +12,9 @@ import (
 // replayWindow is how long a signed body belongs to the first key it came with.
 const replayWindow = 24 * time.Hour
 
+// leastRoom is how many refused bodies are remembered however low the limit on payments is.
+const leastRoom = 1000
+
 type binding struct {
 	key   string
 	until int64 // Unix nanoseconds; at that instant the binding is gone (SIG-8)

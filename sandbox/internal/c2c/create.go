@@ -80,6 +80,9 @@ func (a *attempt) decide() provider.Step {
 	}
 	isRetry := state == idempotency.Bound && original.terms == a.parsed.terms
 
+	if limit := max(merchant.service.env.Ledger.Limit(), leastRoom); state == idempotency.Free && len(a.scope.bindings.digested) >= limit {
+		return ledgerFull.step(fmt.Sprintf("The sandbox holds its limit of %d signatures of refused orders. Reset it, or raise --max-payments.", limit))
+	}
 	holder := a.scope.bindings.bind(a.raw, a.parsed, a.key, merchant.service.env.Clock.Now())
 	problems := a.parsed.problems(merchant.settings.WalletTypes, merchant.settings.Currencies)
 	switch {

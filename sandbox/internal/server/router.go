@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,6 +15,9 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/wire"
 )
+
+// maxHeaderKiB lies below net/http's own limit of 1 MiB, whose refusal explains nothing.
+const maxHeaderKiB = 64
 
 type router struct {
 	*echo.Echo
@@ -79,11 +83,14 @@ func (r *router) addProviderRoute(api *provider.API, route *provider.Route) {
 	r.add(e, func(writer http.ResponseWriter, request *http.Request, param string) {
 		conn := wire.New(writer, request)
 		in, call, err := r.receive(conn, request, api, route, param)
-		if err != nil {
+		switch {
+		case err != nil:
 			in.Refuse(conn, call, http.StatusBadRequest, "the body did not arrive whole, so the provider never saw it: "+err.Error())
-			return
+		case len(call.Target)+len(call.Header) > maxHeaderKiB<<10:
+			in.Refuse(conn, call, http.StatusRequestHeaderFieldsTooLarge, fmt.Sprintf("the URL and headers pass the fixed limit of %d KiB", maxHeaderKiB))
+		default:
+			in.Serve(conn, call)
 		}
-		in.Serve(conn, call)
 	})
 }
 

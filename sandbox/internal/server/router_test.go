@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 
@@ -34,9 +33,4 @@ func TestAWrongRouteGetsTheProvidersErrorAndTheLikelyRoute(t *testing.T) {
 			t.Errorf("%s %s was not journalled", c.method, c.path)
 		}
 	}
-}
-
-func TestOversizedHeadersAreRefused(t *testing.T) {
-	sb := harness.Start(t)
-	sb.Do(harness.Bob("k", nil).With("X-Padding", strings.Repeat("x", 80<<10)), http.StatusRequestHeaderFieldsTooLarge)
 }

@@ -24,8 +24,7 @@ import (
 )
 
 const (
-	maxHeaderBytes = 64 << 10
-	idleTimeout    = 2 * time.Minute
+	idleTimeout = 2 * time.Minute
 	// shutdownTime is how long requests get to finish once their waits have been ended.
 	shutdownTime = 500 * time.Millisecond
 )
@@ -47,6 +46,8 @@ type Config struct {
 	AllowHosts []string
 	// NoKeepAlive gives each request a connection of its own, so that an HTTP library cannot resend in silence.
 	NoKeepAlive bool
+	// ReadTimeout is how long a client may take to send a request. Zero means wire.Patience.
+	ReadTimeout time.Duration
 }
 
 // ListenError is a failure to take an address.
@@ -95,7 +96,7 @@ func Start(config Config) (*Server, error) {
 			router.ServeHTTP(writer, request)
 		}),
 		// net/http lifts the read deadline once the body is read, so it does not cut a held request short.
-		ReadTimeout: wire.Patience, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout: cmp.Or(config.ReadTimeout, wire.Patience), IdleTimeout: idleTimeout,
 		ConnState: s.track,
 		// It would only report failed TLS handshakes, on the stderr of a user's test.
 		ErrorLog: log.New(io.Discard, "", 0),
