@@ -134,6 +134,14 @@ func (t *trial) sight(payment string, mark, list journal.ID) {
 	t.sightings[payment] = seen
 }
 
+// seenAt marks when the client first saw a payment.
+func (t *trial) seenAt(payment string) journal.ID {
+	if seen, ok := t.sightings[payment]; ok {
+		return seen.mark
+	}
+	return never
+}
+
 // complete reports whether every payment that the client tried to make can be counted.
 func (t *trial) complete() bool {
 	return t.running == 0 && t.overLimit == 0 && t.Journal.Dropped <= t.After

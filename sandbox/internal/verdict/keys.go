@@ -179,8 +179,9 @@ func difference(from, to *attempt) string {
 	return "changed " + enumerate(fields)
 }
 
-// placeholder matches what a language prints for a value that was missing or was no string.
-var placeholder = regexp.MustCompile(`(?i)^(?:[a-z]+[-_:./ ]+)*(?:undefined|null|nil|none|nan|<nil>|\[object \w+\]|<.+ at 0x[0-9a-f]+>|\0\{.*\}|0{8}(?:-0{4}){3}-0{12})$`)
+// placeholder matches what a language prints for a value that was missing or was no string, and a
+// template that was never filled in.
+var placeholder = regexp.MustCompile(`(?i)^(?:[a-z]+[-_:./ ]+)*(?:undefined|null|nil|none|nan|<nil>|%!\w\(.*\)|\[object \w+\]|<.+ at 0x[0-9a-f]+>|[$#]?\{\{? ?[a-z_][\w.()]* ?\}\}?|0{8}(?:-0{4}){3}-0{12})$`)
 
 // checkMissingKeys reports, once for each API, the creates with no key and with a placeholder for one.
 func (t *trial) checkMissingKeys() {

@@ -84,8 +84,8 @@ func pause(answer, retry *attempt) time.Duration {
 
 // abandoned reports whether the client stopped at an outcome that called for another attempt.
 func (op *operation) abandoned() bool {
-	last := op.last().Entry
-	return op.seen == never && !op.waiting() && (unknown(last) || told(last) == provider.Throttled)
+	last := op.last()
+	return op.seen == never && !op.waiting() && (op.doubt == last || told(last.Entry) == provider.Throttled)
 }
 
 func (t *trial) checkGaveUp(op *operation) {
