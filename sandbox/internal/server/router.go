@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/controlapi"
+	"github.com/paysandbox/paysandbox/sandbox/internal/inspector"
 	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
 	"github.com/paysandbox/paysandbox/sandbox/internal/pipeline"
@@ -45,6 +46,10 @@ func newRouter(control *controlapi.API) *router {
 		r.add(endpoint{route.Method, controlapi.Prefix + route.Path, nil}, func(w http.ResponseWriter, request *http.Request, param string) {
 			control.Serve(w, request, &route, param)
 		})
+	}
+	for path, serve := range inspector.Routes() {
+		// Not through add: no hint should offer one of these files as the route that was meant.
+		r.GET(controlapi.Prefix+path, echo.WrapHandler(serve))
 	}
 	// Without a catch-all, Echo answers OPTIONS itself.
 	r.RouteNotFound("/*", echo.NotFoundHandler)

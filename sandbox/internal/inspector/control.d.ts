@@ -1,0 +1,44 @@
+// The parts of the control API's answers that the page reads. Package control defines them.
+declare namespace Control {
+  interface List<T> { items: T[]; total: number }
+  interface Clock { now: string; frozen: boolean }
+  interface Namespace { name: string; env: Record<string, string> }
+  interface Scenario { name: string; description: string; standard: boolean }
+  type Headers = Record<string, string[]>;
+
+  interface Hit { fault: string; at: string; do: string }
+  interface Fault { id: string; at: string; do: string; fired: number; held: number }
+
+  interface Message { method?: string; path?: string; status?: number; headers: Headers; body: string; bodyBase64?: string }
+  interface Request {
+    id: string; api: string; kind: string; operation: string; account?: string; key?: string;
+    ignored?: boolean; copyOf?: string;
+    request: Message; answer?: Message; hint?: string; faults?: Hit[];
+    payment?: string; committed: boolean; replayed: boolean; delivered: boolean;
+    ending?: "answered" | "abandoned" | "closed" | "reset" | "truncated";
+    state: "running" | "held" | "done";
+    arrivedAt: string; claimedAt?: string; committedAt?: string; endedAt?: string;
+  }
+
+  interface Payment {
+    id: string; api: string; account: string; status: string; stage?: string; next: string[];
+    amount: string; currency: string; key: string; reference: string; method: string;
+    pixCode?: string; origin: string; createdAt: string;
+  }
+
+  interface DeliveryAttempt { sentAt: string; headers: Headers; status?: number; answer?: string; error?: string }
+  interface Delivery {
+    id: string; api: string; event: string; payment: string; url: string; body: string;
+    state: string; reason?: string; faults?: Hit[]; copyOf?: string; invalid?: boolean;
+    attempts: DeliveryAttempt[]; createdAt: string;
+  }
+
+  interface Finding {
+    id: string; severity: "error" | "warning"; message: string; fix?: string;
+    requests: string[]; payments?: string[]; webhooks?: string[];
+  }
+  interface Verdict {
+    result: string; findings: Finding[]; reasons?: string[];
+    usage: Record<string, { payments: number; operations: number }>;
+  }
+}

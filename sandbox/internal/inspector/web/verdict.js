@@ -1,0 +1,70 @@
+// Shows a verdict, and a finding with its evidence.
+import { comparisons } from "./diff.js";
+import { el } from "./dom.js";
+import { count } from "./format.js";
+import { groupOperations } from "./operations.js";
+import { operationCard } from "./timeline.js";
+import { badge, openPanel, section } from "./widgets.js";
+
+/** More findings than this are folded, to keep the traffic in sight. */
+const MAX_UNFOLDED = 3;
+
+/** The findings that are about two attempts, or two orders, being unlike. */
+const COMPARED = ["duplicate-payment", "key-changed", "body-changed", "key-reused"];
+
+/**
+ * @param {string} result
+ * @returns {import("./widgets.js").Tone}
+ */
+export function resultTone(result) {
+  return result === "pass" ? "good" : result === "fail" ? "bad" : result === "skipped" ? "plain" : "wait";
+}
+
+/**
+ * @param {Control.Verdict} verdict
+ * @param {(finding: Control.Finding) => (event: Event) => unknown} opener Makes the listener that opens a finding.
+ */
+export function verdictBanner(verdict, opener) {
+  const rows = verdict.findings.map((finding) => el("button.finding",
+    { type: "button", "data-focus": `${finding.id} ${finding.requests[0]}`, click: opener(finding) },
+    badge(finding.severity === "error" ? "bad" : "warn", finding.id),
+    el("span.story", {}, finding.message)));
+  const folded = rows.splice(MAX_UNFOLDED);
+  return el(`div.card.verdict.${resultTone(verdict.result)}`, {},
+    el("header", {}, el("span.mark"), el("h2", {}, verdict.result), el("span", {}, verdictSummary(verdict))),
+    ...rows,
+    folded.length > 0 && el("details", {}, el("summary", {}, count(folded.length, "more finding")), el("div.scroll", {}, ...folded)),
+    ...(verdict.reasons || []).map((reason) => el("p.reason", {}, reason)));
+}
+
+/** @param {Control.Verdict} verdict */
+function verdictSummary({ result, findings, usage }) {
+  const errors = findings.filter((finding) => finding.severity === "error").length;
+  const warnings = findings.length - errors;
+  /** @param {"payments" | "operations"} what */
+  const sum = (what) => Object.values(usage).reduce((total, counts) => total + counts[what], 0);
+  return [
+    result === "pass" && "No payment was lost or doubled",
+    errors > 0 && count(errors, "error"),
+    warnings > 0 && count(warnings, "warning"),
+    sum("operations") > 0 && `${count(sum("payments"), "payment")} from ${count(sum("operations"), "operation")}`,
+  ].filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {Control.Finding} finding
+ * @param {Control.Request[]} requests Oldest first. Those that the finding does not cite are left out.
+ * @param {Control.Delivery[]} webhooks Oldest first.
+ * @param {Control.Finding[]} findings All of the verdict's.
+ */
+export function openFinding(finding, requests, webhooks, findings) {
+  const cited = requests.filter((request) => finding.requests.includes(request.id));
+  const operations = groupOperations(cited, webhooks, findings);
+  const missing = finding.requests.length - cited.length;
+  openPanel(finding.id,
+    el(`p.callout.${finding.severity === "error" ? "bad" : "warn"}`, {}, finding.message),
+    finding.fix && section("Fix", el("p", {}, finding.fix)),
+    operations.length > 0 && section("Attempts", el("div.stack", {}, ...operations.map(operationCard))),
+    missing > 0 && el("p.muted", {}, `${count(missing, "request")} of this finding can no longer be shown.`),
+    ...(COMPARED.includes(finding.id) ? operations.flatMap((operation) => comparisons(operation.requests)) : []));
+}

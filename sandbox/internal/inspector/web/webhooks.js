@@ -1,0 +1,39 @@
+// The Webhooks tab.
+import { action } from "./actions.js";
+import { newest, send } from "./api.js";
+import { el, reconcile } from "./dom.js";
+import { abridge } from "./format.js";
+import { webhookTrack } from "./timeline.js";
+import { apiTag } from "./widgets.js";
+
+/** @type {import("./listing.js").View} */
+export const webhooksView = {
+  path: "/webhooks",
+  noun: "webhook",
+  filters: ["api"],
+  statusHint: "",
+  whenEmpty: "No webhooks yet. Start the sandbox with --webhook-url, or give a C2C order a callbackUrl.",
+  prepare: async (webhooks) => (list) => reconcile(list, webhooks, webhookCard),
+};
+
+/**
+ * Fetches the webhooks about the payments of some requests, oldest first.
+ * @param {Control.Request[]} requests
+ * @returns {Promise<Control.Delivery[]>}
+ */
+export async function webhooksOf(requests) {
+  return requests.length === 0 ? [] : (await newest("/webhooks", 200)).items.reverse();
+}
+
+/** @param {Control.Delivery} webhook */
+function webhookCard(webhook) {
+  const resend = action(() => send("POST", `/webhooks/${webhook.id}/resend`));
+  return el("article.card.operation", {},
+    el("header", {},
+      apiTag(webhook.api),
+      el("h3", {}, webhook.event),
+      el("span.muted", {}, abridge(webhook.url, 80)),
+      el("span.badges", {}, el("button", { type: "button", "data-focus": `resend ${webhook.id}`, click: resend }, "Resend"))),
+    el("p.error", { role: "alert" }),
+    webhookTrack(webhook));
+}
