@@ -29,8 +29,24 @@ func indexed(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i) 
 
 func (e *preload) body(generator *fixtures.Generator) ([]byte, error) {
 	request := generator.BobTransaction()
+	customer := &request.Customer
+	customer.DocumentType = "" // the generated one may not suit a given document
 	err := e.Request.Decode(&request)
+	implied := "CPF"
+	if len(alphanumeric(customer.Document)) > 11 {
+		implied = "CNPJ"
+	}
+	customer.DocumentType = respell(cmp.Or(customer.DocumentType, implied), documentTypes)
+	request.PaymentMethod = respell(request.PaymentMethod, methodNames)
 	return request.JSON(), err
+}
+
+// respell returns the option that a word spells, or else the word, for a later check to refuse.
+func respell(word string, options []string) string {
+	if option, err := text.Choose(word, options); err == nil {
+		return option
+	}
+	return word
 }
 
 func (p *settings) checkPayments() (err error) {

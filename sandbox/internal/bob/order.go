@@ -33,6 +33,8 @@ type payer struct {
 	Unknown      jsontext.Value         `json:",embed"`
 }
 
+var documentTypes = []string{"CPF", "CNPJ"}
+
 type address struct {
 	Street       schema.String  `json:"street"`
 	StreetNumber schema.String  `json:"streetNumber"`
@@ -95,7 +97,7 @@ func (p *payer) check(c *schema.Checker, presence schema.Presence) {
 	c.Formatted("customer.email", p.Email, presence, schema.Email, schema.NoLimit)
 	c.Text("customer.phone", p.Phone, optional, 8, 25)
 	c.Text("customer.document", p.Document, presence, 11, 14)
-	c.Enum("customer.documentType", p.DocumentType, presence, "CPF", "CNPJ")
+	c.Enum("customer.documentType", p.DocumentType, presence, documentTypes...)
 }
 
 func (a *address) check(c *schema.Checker) {
