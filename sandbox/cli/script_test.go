@@ -22,6 +22,7 @@ import (
 // programs are on the PATH of every script.
 var programs = map[string]func(){
 	"paysandbox": func() { os.Exit(Main()) },
+	"shop":       runShop,
 }
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }

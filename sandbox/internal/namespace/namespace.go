@@ -27,6 +27,9 @@ const Default = "default"
 // randomSeeds keeps a drawn seed short enough to type, and too large to be drawn twice.
 const randomSeeds = 1_000_000_000_000
 
+// RandomSeed draws a seed.
+func RandomSeed() int64 { return rand.Int64N(randomSeeds) }
+
 // Namespace owns all the state that one test sees. A reset replaces it with a new one, so that an
 // old request can never write into new state.
 type Namespace struct {
@@ -46,7 +49,7 @@ type Namespace struct {
 
 func open(config *Config, name, suffix string) (*Namespace, error) {
 	n := &Namespace{
-		Name: name, Seed: rand.Int64N(randomSeeds), config: config, suffix: suffix,
+		Name: name, Seed: RandomSeed(), config: config, suffix: suffix,
 		services: map[*provider.API]provider.Service{}, scenario: &scenario.Scenario{},
 	}
 	if config.Seed != nil {

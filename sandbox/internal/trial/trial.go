@@ -71,8 +71,6 @@ type Exit struct {
 	Code int
 	// StoppedAt is when the client ran out of time, if it did.
 	StoppedAt time.Time
-	// Findings holds what the caller's own checks found.
-	Findings []control.Finding
 }
 
 // Judgement is a trial's verdict.
@@ -105,13 +103,19 @@ func (t *Trial) Judge(ctx context.Context, baseline *Baseline, exit Exit) (Judge
 	case t.options.MayGiveUp && verdict.Exhausted(found):
 		ignore, gaveUp = append(ignore, verdict.GiveUpIDs()...), true
 	}
-	found.Findings = append(found.Findings, exit.Findings...)
 	found = verdict.Conclude(found, t.options.Strict, ignore)
 	if exit.Code != 0 && len(found.Findings) == 0 {
 		found.Findings = append(found.Findings, verdict.ClientFailed(exit.Code))
 		found = verdict.Conclude(found, t.options.Strict, ignore)
 	}
 	return Judgement{found, gaveUp}, nil
+}
+
+// Amend adds the finding of a check of the caller's own.
+func (t *Trial) Amend(judged Judgement, finding control.Finding) Judgement {
+	judged.Findings = append(slices.Clone(judged.Findings), finding)
+	judged.Verdict = verdict.Conclude(judged.Verdict, t.options.Strict, slices.Concat(t.options.Ignore, t.scenario.Ignore))
+	return judged
 }
 
 func (t *Trial) explainStop(ctx context.Context, stoppedAt time.Time) (string, error) {

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/fatih/color"
+	"golang.org/x/term"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
+	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
+	"github.com/paysandbox/paysandbox/sandbox/internal/report"
+	"github.com/paysandbox/paysandbox/sandbox/internal/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
+)
+
+// judging is what `run` and `explore` do around their own work: check all input before the program
+// first runs, and write the reports after.
+type judging struct {
+	config    runner.Config
+	scenarios []*scenario.Scenario
+	// sources holds what to pass to --scenario for each scenario that `run` can repeat.
+	sources map[*scenario.Scenario]string
+	console *report.Console
+	run     report.Run
+	reports []reportFile
+}
+
+type reportFile struct {
+	flag, path string
+	write      func(io.Writer, report.Run) error
+	file       *os.File
+}
+
+func (f *runFlags) open(ctx context.Context, parsed *kong.Context, out *output, scenarios []string) (_ *judging, err error) {
+	j := &judging{sources: map[*scenario.Scenario]string{}}
+	if j.config, err = f.runnerConfig(ctx, parsed); err != nil {
+		return nil, err
+	}
+	for _, source := range scenarios {
+		if err := j.load(source); err != nil {
+			return nil, err
+		}
+	}
+	for _, wanted := range []reportFile{
+		{flag: "--json", path: f.JSON, write: report.JSON},
+		{flag: "--junit", path: f.JUnit, write: report.JUnit},
+	} {
+		if err := j.create(wanted); err != nil {
+			return nil, err
+		}
+	}
+	// Otherwise a closed pipe, as after `| head`, would end this process and leave the program running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	if err != nil || os.Getenv("TERM") == "dumb" {
+		width = 0
+	}
+	j.console = report.NewConsole(out, width, !color.NoColor)
+	j.config.Begun = j.console.Begun
+	j.run.Command = shellLine(f.Command)
+	j.run.Reproduce = func(o runner.Outcome) string { return j.reproduce(parsed, o) }
+	return j, nil
+}
+
+func (j *judging) load(source string) error {
+	loaded, err := scenario.Load(source, apis.All())
+	if err != nil {
+		return err
+	}
+	restarts := func(rule *fault.Rule) bool { return rule.Then.RestartClient }
+	if j.config.Remote != nil && slices.ContainsFunc(loaded.Faults, restarts) {
+		return fmt.Errorf("the scenario %s uses restartClient, which cannot go with --url: the app is not ours to restart", loaded.Name)
+	}
+	repeated := func(other *scenario.Scenario) bool { return j.sources[other] == source }
+	// The built-in happy path always runs, and first.
+	if isHappyPath := loaded.Standard && loaded.Name == scenario.HappyPath; !isHappyPath && !slices.ContainsFunc(j.scenarios, repeated) {
+		j.scenarios, j.sources[loaded] = append(j.scenarios, loaded), source
+	}
+	return nil
+}
+
+// create opens a report's file now, so that a bad path costs no run and no old report outlives this one.
+func (j *judging) create(wanted reportFile) (err error) {
+	if wanted.path == "" {
+		return nil
+	}
+	if wanted.file, err = os.Create(wanted.path); err != nil {
+		return fmt.Errorf("%s: %w", wanted.flag, err)
+	}
+	j.reports = append(j.reports, wanted)
+	return nil
+}
+
+// close writes the reports, and returns what gives the command its exit code.
+func (j *judging) close() error {
+	var unwritten error
+	for _, r := range j.reports {
+		if err := errors.Join(r.write(r.file, j.run), r.file.Close()); err != nil {
+			unwritten = errors.Join(unwritten, fmt.Errorf("%s: %w", r.flag, err))
+		}
+	}
+	switch err := j.run.Err; {
+	case unwritten != nil || err != nil && !errors.Is(err, runner.ErrInterrupted):
+		return errors.Join(err, unwritten)
+	case j.run.Result == control.Fail:
+		return &exitError{exitFail, err}
+	case j.run.Result == control.Inconclusive:
+		return &exitError{exitInconclusive, err}
+	default:
+		return nil
+	}
+}

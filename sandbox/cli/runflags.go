@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
+)
+
+// runFlags are those that `run` and `explore` share. None has a variable: the program under test
+// may itself be started with PAYSANDBOX_URL set.
+type runFlags struct {
+	Command []string `arg:"" optional:"" name:"cmd" help:"The program under test and its arguments, after --."`
+
+	Env         []runner.Template `placeholder:"NAME=TEMPLATE" sep:"none" help:"Give CMD a variable made of the sandbox's. May be repeated."`
+	Parallel    limit             `default:"1" help:"Run this many scenarios at once."`
+	Timeout     control.Duration  `default:"5m" help:"Stop CMD after this long in one scenario."`
+	Settle      control.Duration  `placeholder:"DURATION" help:"Wait this long after CMD ends, for work in the background."`
+	FastForward bool              `help:"Skip the sandbox clock to the next settlement or webhook retry whenever no request is running."`
+
+	Strict     bool     `group:"Judging" help:"Fail on warnings too."`
+	Ignore     []string `group:"Judging" placeholder:"ID" help:"Mute a finding. May be repeated."`
+	NoBaseline bool     `group:"Judging" help:"Do not compare the count of payments with the run without faults."`
+	Verify     string   `group:"Judging" placeholder:"CMD" help:"Run this shell line after each scenario, with the ledger on its standard input. It must exit 0."`
+
+	JSON  string `group:"Reports" placeholder:"FILE" help:"Write a JSON report."`
+	JUnit string `group:"Reports" name:"junit" placeholder:"FILE" help:"Write a JUnit XML report."`
+
+	URL        string `group:"A running sandbox" placeholder:"URL" help:"Use the sandbox that your app already runs against."`
+	Namespace  string `group:"A running sandbox" placeholder:"NAME" help:"Its namespace, if not the default one."`
+	AdminToken string `group:"A running sandbox" placeholder:"TOKEN" help:"Its admin token, if it has one."`
+
+	sandboxFlags
+}
+
+func (f *runFlags) runnerConfig(ctx context.Context, parsed *kong.Context) (config runner.Config, err error) {
+	config = runner.Config{
+		Command: f.Command, Environment: os.Environ(), Templates: f.Env, Verify: f.Verify,
+		Parallel: int(f.Parallel), Timeout: time.Duration(f.Timeout), FastForward: f.FastForward,
+		Trial: trial.Options{Strict: f.Strict, NoBaseline: f.NoBaseline, Settle: time.Duration(f.Settle)},
+	}
+	switch {
+	case len(f.Command) == 0:
+		return config, fmt.Errorf("name the program to test after --, such as: paysandbox %s -- npm test", parsed.Selected().Name)
+	case f.Timeout == 0:
+		return config, errors.New("--timeout must be above zero")
+	case f.URL == "" && f.Namespace+f.AdminToken != "":
+		return config, errors.New("--namespace and --admin-token are for a running sandbox: add --url")
+	}
+	for _, given := range f.Ignore {
+		id, err := text.Choose(given, verdict.FindingIDs())
+		if err != nil {
+			return config, fmt.Errorf("--ignore: %w", err)
+		}
+		config.Trial.Ignore = append(config.Trial.Ignore, id)
+	}
+	if config.Sandbox, err = f.config(); err == nil && f.URL != "" {
+		config.Remote, err = f.remote(ctx, parsed)
+	}
+	return config, err
+}
+
+// remote checks the flags against a running sandbox, and that it answers.
+func (f *runFlags) remote(ctx context.Context, parsed *kong.Context) (*runner.Remote, error) {
+	flags := remoteFlags{URL: f.URL, Namespace: f.Namespace, AdminToken: f.AdminToken}
+	if err := flags.Validate(); err != nil {
+		return nil, err
+	}
+	switch {
+	case f.Parallel > 1:
+		return nil, errors.New("--parallel cannot go with --url, whose scenarios go one by one in one namespace")
+	case f.FastForward:
+		return nil, errors.New("--fast-forward cannot go with --url; have CMD move the clock with `paysandbox clock`")
+	}
+	for _, flag := range givenFlags(parsed) {
+		// The seed still drives the scenarios' probabilities.
+		if flag.Name != "seed" && slices.ContainsFunc(parsed.Model.DefaultCmd.Flags, func(served *kong.Flag) bool {
+			return served.Name == flag.Name && served.Name != "scenario" && served.Name != "admin-token"
+		}) {
+			return nil, fmt.Errorf("--%s cannot go with --url; give it to that sandbox's `paysandbox serve`", flag.Name)
+		}
+	}
+	err := flags.with(ctx, func(ctx context.Context, client *control.Client) error {
+		_, err := client.Namespace(ctx, cmp.Or(f.Namespace, namespace.Default))
+		return err
+	})
+	patient := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: controlTimeout}
+	client := control.NewClient(f.URL, control.WithAdminToken(f.AdminToken), control.WithHTTPClient(patient)).In(f.Namespace)
+	return &runner.Remote{Client: client, Namespace: f.Namespace, AdminToken: f.AdminToken}, err
+}
+
+// givenFlags returns each flag that is on the command line, once.
+func givenFlags(parsed *kong.Context) []*kong.Flag {
+	var flags []*kong.Flag
+	for _, step := range parsed.Path {
+		if step.Flag != nil && !slices.Contains(flags, step.Flag) {
+			flags = append(flags, step.Flag)
+		}
+	}
+	return flags
+}

@@ -1,0 +1,136 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/story"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
+)
+
+// nameWidth fits every built-in scenario.
+const nameWidth = 26
+
+// Console tells a person of a run as it goes. It is safe for concurrent use.
+type Console struct {
+	progress
+	colour bool
+}
+
+// NewConsole returns a console. The width is the terminal's, or zero if out is not one.
+func NewConsole(out io.Writer, width int, colour bool) *Console {
+	return &Console{progress: progress{out: out, width: width}, colour: colour}
+}
+
+// Line writes one line, in which users' text stays text.
+func (c *Console) Line(format string, arguments ...any) {
+	c.print(text.Printable(fmt.Sprintf(format, arguments...)) + "\n")
+}
+
+// Outcome writes a scenario's line.
+func (c *Console) Outcome(o runner.Outcome) {
+	took := ""
+	if o.Result != trial.Skipped {
+		took = fmt.Sprintf("%.1fs", o.Duration.Seconds())
+	}
+	const margin = len(control.Inconclusive)
+	c.print(fmt.Sprintf("  %s%*s  %-*s %6s  %s\n", c.result(o.Result), margin-len(o.Result), "",
+		nameWidth, text.Printable(o.Scenario.Name), took, text.Printable(gist(o))))
+	for _, note := range o.Notes {
+		c.Line("  %*s  %s", margin, "", note)
+	}
+}
+
+func (c *Console) result(result control.Result) string {
+	switch result {
+	case control.Pass:
+		return c.paint(string(result), color.FgGreen)
+	case control.Fail:
+		return c.paint("FAIL", color.FgRed, color.Bold)
+	case control.Inconclusive:
+		return c.paint(string(result), color.FgYellow)
+	default:
+		return c.paint(string(result), color.Faint)
+	}
+}
+
+func (c *Console) paint(words string, attributes ...color.Attribute) string {
+	if !c.colour {
+		return words
+	}
+	brush := color.New(attributes...)
+	brush.EnableColor()
+	return brush.Sprint(words)
+}
+
+// Details tells the story of each failure. One bug tends to fail many scenarios, so where all the
+// findings are of kinds already told, it gives only the gravest of a failure, and nothing of a pass.
+func (c *Console) Details(run Run) {
+	var told []string
+	for _, o := range run.Outcomes {
+		news := slices.DeleteFunc(findingIDs(o), func(id string) bool { return slices.Contains(told, id) })
+		if !troubled(o) && len(news) == 0 {
+			continue
+		}
+		if told = append(told, news...); len(news) == 0 && o.Result == control.Fail {
+			o.Story.Chapters, o.Output = o.Story.Chapters[:1], nil
+		}
+		heading := c.result(o.Result) + " " + c.paint(text.Printable(o.Scenario.Name), color.Bold)
+		if o.Scenario.Description != "" {
+			heading += ": " + text.Printable(o.Scenario.Description)
+		}
+		c.print("\n" + heading + "\n\n" + run.details(o, story.Style{Colour: c.colour, Indent: "  "}))
+	}
+}
+
+// Summary writes the last lines: the limits of what was tested, and the result.
+func (c *Console) Summary(run Run, notes ...string) {
+	c.Line("")
+	if run.Err == nil && run.unexplained() != "" {
+		c.Line("%s", run.unexplained())
+	}
+	if usage := trial.Total(run.Outcomes[0].Usage); usage.Sessions > 0 && usage.Payments == 0 {
+		c.Line("The program makes only checkout sessions. They take no idempotency key, so its retries cannot be judged.")
+		c.Line("What can be: its webhook receiver (the webhook-* scenarios), a scenario's expect, and --verify.")
+	}
+	for _, note := range notes {
+		c.Line("%s", note)
+	}
+	if len(run.NotCovered) > 0 {
+		c.Line("Not covered:")
+		for _, gap := range run.NotCovered {
+			c.Line("  - %s", gap)
+		}
+	}
+	var counts []string
+	for _, tally := range []struct {
+		result control.Result
+		words  string
+	}{{control.Fail, "failed"}, {control.Inconclusive, "inconclusive"}, {control.Pass, "passed"}, {trial.Skipped, "skipped"}} {
+		if count := run.Count(tally.result); count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, tally.words))
+		}
+	}
+	c.print(fmt.Sprintf("%s: %s\n", c.result(run.Result), strings.Join(counts, ", ")))
+}
+
+// Untouched says how many of the program's operations no scenario got to, if there are any.
+func Untouched(run Run) []string {
+	operations, touched := trial.Total(run.Outcomes[0].Usage).Operations, 0
+	for _, o := range run.Outcomes {
+		usage := trial.Total(o.Usage)
+		touched = max(touched, usage.Operations-usage.Untouched)
+	}
+	if touched == 0 || touched >= operations {
+		return nil
+	}
+	return []string{fmt.Sprintf("The faults left %d of the program's %d operations untouched. `paysandbox explore` faults every request.",
+		operations-touched, operations)}
+}
