@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/paysandbox/paysandbox/sandbox/internal/jsonvalue"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
@@ -73,6 +74,7 @@ func API() *provider.API {
 		Credential:    credential,
 		Error:         coreError,
 		Describe:      describe,
+		Terms:         jsonvalue.Fields,
 		ParseFixtures: parseFixtures,
 		Open:          open,
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/bob/schema"
-	"github.com/paysandbox/paysandbox/sandbox/internal/jsonvalue"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
@@ -172,12 +171,8 @@ func alphanumeric(s string) string {
 }
 
 func describe(body []byte) provider.Order {
-	described := provider.Order{Terms: jsonvalue.Fields(body)}
-	if described.Terms == nil {
-		return described
-	}
 	o := orderIn(body)
-	described.Label = o.product()
+	described := provider.Order{Label: o.product()}
 	if o.Customer.Value.document() != "" && o.cents() > 0 {
 		described.Likeness = []string{o.method().String() + "|" + o.purchase()}
 	}

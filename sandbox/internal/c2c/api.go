@@ -32,6 +32,7 @@ func API() *provider.API {
 		Credential:    func(request *provider.Request) string { return request.Header.Get(apiKeyHeader) },
 		Error:         func(_ *provider.Request, status int, _ int64) provider.Response { return generic(status).answer("") },
 		Describe:      describe,
+		Terms:         termsIn,
 		ParseFixtures: parseFixtures,
 		Open:          open,
 	}

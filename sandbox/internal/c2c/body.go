@@ -2,7 +2,6 @@ package c2c
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -106,14 +105,27 @@ func describe(raw []byte) provider.Order {
 	if err != nil {
 		return provider.Order{}
 	}
-	order := provider.Order{Terms: map[string]string{}}
-	for _, term := range parsed.list() {
-		order.Terms[term.name] = term.String()
-	}
+	var order provider.Order
 	if reference := parsed.MerchantOrderRef; reference.hasText() {
 		order.Label, order.Likeness = reference.text, []string{"reference " + reference.text}
 	}
 	parsed.MerchantOrderRef = value{}
-	order.Likeness = append(order.Likeness, fmt.Sprint("terms ", parsed.terms))
+	others := []string{"terms"}
+	for _, term := range parsed.list() {
+		others = append(others, term.String())
+	}
+	order.Likeness = append(order.Likeness, strings.Join(others, " "))
 	return order
+}
+
+func termsIn(raw []byte) map[string]string {
+	parsed, err := parseBody(raw)
+	if err != nil {
+		return nil
+	}
+	named := map[string]string{}
+	for _, term := range parsed.list() {
+		named[term.name] = term.String()
+	}
+	return named
 }

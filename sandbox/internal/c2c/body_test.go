@@ -21,14 +21,15 @@ func TestDescribe(t *testing.T) {
 		{`"R"`, `"S"`, false, 1},
 		{`"BRL","merchantOrderRef":"R"`, `"USD"`, false, 0},
 	} {
-		a, b := describe([]byte(first)), describe([]byte(strings.Replace(first, c.old, c.new, 1)))
+		second := []byte(strings.Replace(first, c.old, c.new, 1))
+		a, b, terms := describe([]byte(first)), describe(second), termsIn([]byte(first))
 		shared := slices.DeleteFunc(a.Likeness, func(print string) bool { return !slices.Contains(b.Likeness, print) })
-		if a.Label != "R" || len(a.Terms) != 7 || maps.Equal(a.Terms, b.Terms) != c.sameTerms || len(shared) != c.sharedLikeness {
+		if a.Label != "R" || len(terms) != 7 || maps.Equal(terms, termsIn(second)) != c.sameTerms || len(shared) != c.sharedLikeness {
 			t.Errorf("with %s: got %+v, sharing %q", c.new, b, shared)
 		}
 	}
 	for _, raw := range []string{``, `[]`, `{"amount":`} {
-		if got := describe([]byte(raw)); got.Terms != nil || got.Likeness != nil {
+		if got := describe([]byte(raw)); termsIn([]byte(raw)) != nil || got.Likeness != nil {
 			t.Errorf("%q: got %+v", raw, got)
 		}
 	}

@@ -56,9 +56,22 @@ func flatten(fields map[string]string, prefix string, object map[string]any) {
 			flatten(fields, prefix+name+".", inner)
 			continue
 		}
-		canonical, _ := json.Marshal(value, json.Deterministic(true))
-		fields[prefix+name] = string(canonical)
+		fields[prefix+name] = spell(value)
 	}
+}
+
+// spell is the canonical text of a parsed value. Most are scalars, which need no encoder.
+func spell(value any) string {
+	var text []byte
+	switch value := value.(type) {
+	case string:
+		text, _ = jsontext.AppendQuote(make([]byte, 0, 64), value)
+	case jsontext.Value:
+		text = value
+	default:
+		text, _ = json.Marshal(value, json.Deterministic(true))
+	}
+	return string(text)
 }
 
 func parse(text []byte) (any, error) {

@@ -38,6 +38,10 @@ type API struct {
 	Error func(request *Request, status int, retryAfter int64) Response
 	// Describe reads any body that was sent to the Create route, valid or not.
 	Describe func(body []byte) Order
+	// Terms returns what the provider compares when such a body is retried, by dotted field name, each
+	// value in a form that is equal exactly when the provider finds it equal. It returns nil if the
+	// body is no JSON object. It is apart from Describe because it is slow, and seldom needed.
+	Terms func(body []byte) map[string]string
 	// ParseFixtures checks the API's section of a fixtures file. The result is never changed, so
 	// many namespaces can load it.
 	ParseFixtures func(section document.Node) (Fixtures, error)
@@ -114,9 +118,6 @@ type Caller struct {
 type Order struct {
 	// Label names the order for people, such as "INV-7". It may be empty.
 	Label string
-	// Terms holds what the provider compares on a retry, by dotted field name, each value in a form
-	// that is equal exactly when the provider finds it equal. It is nil if the body is no JSON object.
-	Terms map[string]string
 	// Likeness holds fingerprints. Two orders that share one look like attempts at the same purchase.
 	Likeness []string
 }

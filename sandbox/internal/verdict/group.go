@@ -124,8 +124,10 @@ func (use *keyUse) sameTerms(a *attempt) bool {
 		return true
 	case conflicts(holder, a):
 		return false
+	case !use.paid && use.changed != nil:
+		return true // One change is reported for a key, so more need not be looked for.
 	default:
-		return maps.Equal(holder.API.Describe(holder.Body).Terms, a.API.Describe(a.Body).Terms)
+		return maps.Equal(a.API.Terms(holder.Body), a.API.Terms(a.Body))
 	}
 }
 
@@ -135,6 +137,6 @@ func (use *keyUse) movedOn(a *attempt) bool {
 	if !use.holder.Committed || use.op.seen >= a.ID {
 		return false
 	}
-	looks := a.API.Describe(a.Body).Likeness
-	return len(looks) > 0 && !slices.ContainsFunc(use.holder.API.Describe(use.holder.Body).Likeness, func(look string) bool { return slices.Contains(looks, look) })
+	before, after := a.API.Describe(use.holder.Body).Likeness, a.API.Describe(a.Body).Likeness
+	return len(after) > 0 && !slices.ContainsFunc(before, func(look string) bool { return slices.Contains(after, look) })
 }

@@ -154,7 +154,7 @@ func (use *keyUse) reuse() string {
 
 // difference names the terms that a second attempt changed.
 func difference(from, to *attempt) string {
-	before, after := from.API.Describe(from.Body).Terms, to.API.Describe(to.Body).Terms
+	before, after := from.API.Terms(from.Body), to.API.Terms(to.Body)
 	switch {
 	case len(to.Body) == 0:
 		return "had an empty body"
