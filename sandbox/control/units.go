@@ -24,14 +24,34 @@ func (d Duration) String() string {
 // MarshalText implements encoding.TextMarshaler.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
-// UnmarshalText implements encoding.TextUnmarshaler. Letter case and spaces do not matter.
+// UnmarshalText implements encoding.TextUnmarshaler. It reads what time.ParseDuration does, if not
+// negative, and also days of 24 hours and units in words, as in "1d12h" or "2 Seconds".
 func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(squeeze(text))
-	if err != nil || parsed < 0 {
-		return fmt.Errorf("%q is not a duration: write a positive number and a unit (ms, s, m or h), such as 500ms or 61m", text)
+	parsed, ok := parseDuration(unitWords.Replace(squeeze(text)))
+	if !ok {
+		return fmt.Errorf("%.100q is not a duration: write a positive number and a unit (ms, s, m, h or d), such as 500ms or 61m", text)
 	}
 	*d = Duration(parsed)
 	return nil
+}
+
+// The longer spelling of a unit comes first.
+var unitWords = strings.NewReplacer(
+	"milliseconds", "ms", "millisecond", "ms", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
+	"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h", "hrs", "h", "hr", "h",
+	"days", "d", "day", "d",
+)
+
+func parseDuration(text string) (time.Duration, bool) {
+	if days, rest, ok := strings.Cut(text, "d"); ok {
+		count, err := strconv.ParseFloat(days, 64)
+		if err != nil {
+			return 0, false
+		}
+		text = fmt.Sprintf("%.9fh%s", 24*count, rest)
+	}
+	parsed, err := time.ParseDuration(text)
+	return parsed, err == nil && parsed >= 0
 }
 
 // Times is a count of firings, or Always.
@@ -66,7 +86,7 @@ func (t *Times) UnmarshalText(text []byte) error {
 		*t = Always
 		return nil
 	}
-	count, err := strconv.Atoi(squeeze(text))
+	count, err := strconv.Atoi(strings.TrimSuffix(squeeze(text), ".0"))
 	if err != nil || count < 1 {
 		return fmt.Errorf("%q is neither a whole number from 1 up nor \"always\"", text)
 	}

@@ -142,6 +142,7 @@ func (p *parser) requests() (err error) {
 			return err
 		}
 	}
+	match.IdempotencyKey = strings.TrimSpace(match.IdempotencyKey) // as HTTP trims the header
 	if p.key, err = p.compile("match.idempotencyKey", match.IdempotencyKey); err != nil {
 		return err
 	}
