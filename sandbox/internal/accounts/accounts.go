@@ -2,12 +2,11 @@
 package accounts
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/document"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
-	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
 // File is a checked fixtures file: each API's section, by its name. It is never changed.
@@ -46,9 +45,9 @@ func Decode(root document.Node, apis provider.APIs) (File, error) {
 	file := File{}
 	var seen []string
 	for _, member := range members {
-		name, err := text.Choose(member.Name, append([]string{"version"}, apis.Names()...))
+		name, err := member.Choose(append([]string{"version"}, apis.Names()...))
 		if err != nil {
-			return nil, member.Errorf("the field %w", err)
+			return nil, err
 		}
 		if slices.Contains(seen, name) {
 			return nil, member.Errorf("is given twice")
@@ -66,10 +65,12 @@ func Decode(root document.Node, apis provider.APIs) (File, error) {
 // CheckVersion refuses a fixtures or scenario document of another format version. It comes before
 // any other check, so that a newer file is not blamed for its new fields. No version means 1.
 func CheckVersion(root document.Node) error {
-	node := root.At("version")
-	version, _ := node.Scalar()
-	if !node.Absent() && !slices.Contains([]string{"1", "1.0"}, strings.TrimSpace(version)) {
-		return node.Errorf("%q is not a version that this paysandbox reads; it reads version 1", text.Clip(version, 20))
+	node, version := root.At("version"), 1
+	if err := node.Decode(&version); err != nil {
+		return fmt.Errorf("%w; write \"version: 1\"", err)
+	}
+	if version != 1 {
+		return node.Errorf("this paysandbox reads version 1, not %d", version)
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/document"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
@@ -63,13 +62,13 @@ type orderFixture struct {
 type amountSetting struct{ value }
 
 func (a *amountSetting) UnmarshalText(typed []byte) error {
-	shown := text.Clip(string(typed), 100)
-	if literal := jsontext.Value(typed); literal.Kind() != jsontext.KindNumber || !literal.IsValid() {
-		return fmt.Errorf("%q is not a number such as 1500.50, with a point and no thousands separator", shown)
+	var amount document.Amount
+	if err := amount.UnmarshalText(typed); err != nil {
+		return err
 	}
-	a.value = numberValue(string(typed))
+	a.value = numberValue(string(amount))
 	if problem := a.amountProblem(); problem != "" {
-		return fmt.Errorf("%s %s", shown, problem)
+		return fmt.Errorf("%s %s", text.Clip(string(typed), 100), problem)
 	}
 	return nil
 }

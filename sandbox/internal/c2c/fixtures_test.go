@@ -32,7 +32,7 @@ func TestBadFixturesAreRefusedWhole(t *testing.T) {
 		"name: shop, keys: [{key: k, signingSecrte: s}]":     `keys[0].signingSecrte: the field "signingSecrte" is unknown; did you mean "signingSecret"?`,
 		"name: shop, keys: [{key: k}, {key: k}]":             `keys[1].key: already belongs to the merchant "shop"`,
 		"name: shop, keys: [{key: mk_live_signed}]":          `keys[0].key: already belongs to the merchant "demo"`,
-		shop + "minAmount: '1,50'":                           `minAmount: "1,50" is not a number`,
+		shop + "minAmount: '1,50'":                           `minAmount: "1,50" is not an amount`,
 		shop + "minAmount: 0":                                "minAmount: 0 must be greater than zero",
 		shop + "maxAmount: 1e999999999":                      "maxAmount: 1e999999999 must have at most 30 digits",
 		shop + "minAmount: 5, maxAmount: 4":                  "maxAmount: is below the minAmount of 5",

@@ -67,9 +67,9 @@ func (n Node) decodeStruct(target reflect.Value) error {
 	}
 	seen := make([]bool, len(names))
 	for _, member := range members {
-		name, err := text.Choose(member.Name, names)
+		name, err := member.Choose(names)
 		if err != nil {
-			return member.Errorf("the field %w", err)
+			return err
 		}
 		position := slices.Index(names, name)
 		if seen[position] {

@@ -4,15 +4,16 @@
 package document
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
@@ -48,30 +49,19 @@ func Parse(file string, data []byte) (Node, error) {
 	if len(data) > MaxBytes {
 		return root, root.Errorf("is larger than the limit of %d MiB", MaxBytes>>20)
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(joinSurrogates(data)))
-	for {
-		var parsed yaml.Node
-		err := decoder.Decode(&parsed)
-		if errors.Is(err, io.EOF) {
-			return root, nil
-		}
-		if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return root, Node{file: file, line: syntax.Mark.Line}.Errorf("not valid YAML or JSON: %s", syntax.Message)
-		}
-		if err != nil {
-			return root, root.Errorf("not valid YAML or JSON: %w", err)
-		}
-		next := root.child("", parsed.Content[0])
-		switch budget := maxValues; {
-		case next.Absent():
-		case !root.Absent():
-			return root, next.Errorf("a second document starts here; a file holds one")
-		case !fits(next.value, maxDepth, &budget):
-			return root, next.Errorf("passes the limit of %d levels of nesting or %d values", maxDepth, maxValues)
-		default:
-			root = next
-		}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return root, root.Errorf("%w", err)
 	}
+	if jsontext.Value(data).IsValid() {
+		root = root.child("", readJSON(data))
+	} else if root, err = readYAML(root, data); err != nil {
+		return root, err
+	}
+	if budget := maxValues; !root.Absent() && !fits(root.value, maxDepth, &budget) {
+		return Node{file: file}, root.Errorf("passes the limit of %d levels of nesting or %d values", maxDepth, maxValues)
+	}
+	return root, nil
 }
 
 func fits(value *yaml.Node, depth int, budget *int) bool {
@@ -192,6 +182,18 @@ func (n Node) Members() ([]Member, error) {
 		}
 	}
 	return members, nil
+}
+
+// Choose returns the one of names that the member's own spells, or an error with the likely spelling.
+func (m Member) Choose(names []string) (string, error) {
+	if strings.HasPrefix(m.Name, "\u00a0") { // it looks indented, so it was meant for another level
+		return "", m.Errorf("is not indented%s", advice([]byte(m.Name)))
+	}
+	name, err := text.Choose(m.Name, names)
+	if err != nil {
+		return "", m.Errorf("the field %w%s", err, advice([]byte(m.Name)))
+	}
+	return name, nil
 }
 
 // Error is a mistake at a place in a document.

@@ -2,25 +2,57 @@ package document
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 )
 
-var surrogatePair = regexp.MustCompile(`\\u[dD][89abAB]\w\w\\u[dD]\w\w\w`)
+// jsonReader builds the tree of a valid JSON document. The YAML parser takes most JSON too, but with
+// five times the memory, and not the surrogate pairs that Python's json.dump writes for an emoji.
+type jsonReader struct {
+	decoder      *jsontext.Decoder
+	data         []byte
+	offset, line int
+}
 
-// joinSurrogates rewrites the one JSON form that YAML lacks, and that Python's json.dump writes for an
-// emoji. Lines keep their numbers.
-func joinSurrogates(data []byte) []byte {
-	if !jsontext.Value(data).IsValid() {
-		return data
+func readJSON(data []byte) *yaml.Node {
+	return (&jsonReader{decoder: jsontext.NewDecoder(bytes.NewBuffer(data)), data: data, line: 1}).value()
+}
+
+// value returns nil at the end of an object or an array.
+func (r *jsonReader) value() *yaml.Node {
+	token, _ := r.decoder.ReadToken()
+	end := int(r.decoder.InputOffset())
+	r.line, r.offset = r.line+bytes.Count(r.data[r.offset:end], []byte("\n")), end
+
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line}
+	switch token.Kind() {
+	case jsontext.KindString:
+		node.Tag, node.Value = "!!str", token.String()
+	case jsontext.KindNumber:
+		if node.Tag, node.Value = "!!int", token.String(); strings.ContainsAny(node.Value, ".eE") {
+			node.Tag = "!!float"
+		}
+	case jsontext.KindTrue, jsontext.KindFalse:
+		node.Tag, node.Value = "!!bool", token.String()
+	case jsontext.KindNull:
+		node.Tag, node.Value = "!!null", token.String()
+	case jsontext.KindBeginObject:
+		node.Kind, node.Content = yaml.MappingNode, r.content()
+	case jsontext.KindBeginArray:
+		node.Kind, node.Content = yaml.SequenceNode, r.content()
+	default:
+		return nil
 	}
-	return surrogatePair.ReplaceAllFunc(data, func(pair []byte) []byte {
-		character, _ := jsontext.AppendUnquote(nil, `"`+string(pair)+`"`)
-		return character
-	})
+	return node
+}
+
+func (r *jsonReader) content() (values []*yaml.Node) {
+	for inner := r.value(); inner != nil; inner = r.value() {
+		values = append(values, inner)
+	}
+	return values
 }
 
 // JSON returns the value as compact JSON, with names and numbers as typed. A plain word that JSON
@@ -47,7 +79,11 @@ func (n Node) encode(out *jsontext.Encoder) error {
 		}
 		return out.WriteToken(jsontext.EndArray)
 	}
-	if literal := jsontext.Value(strings.ToLower(n.value.Value)); n.value.ShortTag() != "!!str" && literal.IsValid() {
+	literal := jsontext.Value(n.value.Value)
+	if n.value.ShortTag() == "!!bool" {
+		literal = bytes.ToLower(literal)
+	}
+	if n.value.ShortTag() != "!!str" && literal.IsValid() {
 		return out.WriteValue(literal)
 	}
 	return out.WriteToken(jsontext.String(n.value.Value))

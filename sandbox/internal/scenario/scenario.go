@@ -40,12 +40,15 @@ type file struct {
 	Fixtures    document.Node   `json:"fixtures"`
 	Seed        *int64          `json:"seed"`
 	Ignore      []string        `json:"ignore"`
-	Expect      control.Expect  `json:"expect"`
+	Expect      struct {
+		Payments *int          `json:"payments"`
+		Totals   document.Node `json:"totals"`
+	} `json:"expect"`
 }
 
 // Parse reads a scenario document. The file name, which may be empty, is for errors and is the
-// scenario's name if it gives none. A document that holds nothing but a name, bare or as `name`, is
-// the built-in scenario of that name.
+// scenario's name if it gives none. A document that holds nothing but a name, bare or as `name`,
+// and perhaps a version, is the built-in scenario of that name.
 func Parse(fileName string, data []byte, apis provider.APIs) (*Scenario, error) {
 	root, err := document.Parse(fileName, data)
 	if err != nil {
@@ -54,14 +57,14 @@ func Parse(fileName string, data []byte, apis provider.APIs) (*Scenario, error) 
 	if root.Absent() {
 		return nil, root.Errorf("the scenario is empty; it starts with \"version: 1\"")
 	}
-	reference := root
-	if members, _ := root.Members(); len(members) == 1 {
-		reference = root.At("name")
+	if err := accounts.CheckVersion(root); err != nil {
+		return nil, err
 	}
+	reference := builtinReference(root)
 	if name, ok := reference.Scalar(); ok {
 		found, err := Builtin(name, apis)
 		if err != nil {
-			return nil, reference.Errorf("the scenario %w", err)
+			return nil, reference.Errorf("the scenario %w; one of your own needs \"faults\", if only \"faults: []\"", err)
 		}
 		return found, nil
 	}
@@ -75,10 +78,16 @@ func Parse(fileName string, data []byte, apis provider.APIs) (*Scenario, error) 
 	return parsed, nil
 }
 
-func decode(root document.Node, apis provider.APIs) (*Scenario, error) {
-	if err := accounts.CheckVersion(root); err != nil {
-		return nil, err
+// builtinReference returns the name in a document that says nothing else, and otherwise the document.
+func builtinReference(root document.Node) document.Node {
+	members, _ := root.Members()
+	if len(members) == 1 || len(members) == 2 && !root.At("version").Absent() {
+		return root.At("name")
 	}
+	return root
+}
+
+func decode(root document.Node, apis provider.APIs) (*Scenario, error) {
 	var given file
 	err := root.Decode(&given)
 	if err != nil {
@@ -98,33 +107,41 @@ func decode(root document.Node, apis provider.APIs) (*Scenario, error) {
 			return nil, root.At("ignore").Item(i).Errorf("%w", err)
 		}
 	}
-	if parsed.Expect, err = checkExpect(root.At("expect"), given.Expect); err != nil {
+	if parsed.Expect.Payments = given.Expect.Payments; given.Expect.Payments != nil && *given.Expect.Payments < 0 {
+		return nil, root.At("expect.payments").Errorf("cannot be negative")
+	}
+	if parsed.Expect.Totals, err = readTotals(given.Expect.Totals); err != nil {
 		return nil, err
 	}
-	parsed.Fixtures, err = accounts.Decode(given.Fixtures, apis)
-	return parsed, err
+	if parsed.Fixtures, err = accounts.Decode(given.Fixtures, apis); err != nil {
+		return nil, err
+	}
+	return parsed, nil
 }
 
 var plainDecimal = regexp.MustCompile(`^\d{1,40}(\.\d{1,30})?$`)
 
-func checkExpect(node document.Node, given control.Expect) (control.Expect, error) {
-	checked := control.Expect{Payments: given.Payments}
-	if given.Payments != nil && *given.Payments < 0 {
-		return checked, node.At("payments").Errorf("cannot be negative")
+func readTotals(node document.Node) (map[string]string, error) {
+	members, err := node.Members()
+	if len(members) == 0 {
+		return nil, err
 	}
-	totals, _ := node.At("totals").Members()
-	for _, total := range totals {
-		currency, amount := strings.ToUpper(strings.TrimSpace(total.Name)), strings.TrimSpace(given.Totals[total.Name])
-		if !plainDecimal.MatchString(amount) {
-			return checked, total.Errorf("%q is not an amount such as 1999.90, with a point and no thousands separator", text.Clip(amount, 80))
+	totals := map[string]string{}
+	for _, total := range members {
+		var amount document.Amount
+		if err := total.Decode(&amount); err != nil {
+			return nil, err
 		}
-		if _, repeated := checked.Totals[currency]; repeated {
-			return checked, total.Errorf("is given twice")
+		currency := strings.ToUpper(strings.TrimSpace(total.Name))
+		switch {
+		case currency == "" || amount == "":
+			return nil, total.Errorf("must be a currency and an amount, such as \"BRL: 1500.50\", with a point and no thousands separator")
+		case !plainDecimal.MatchString(string(amount)):
+			return nil, total.Errorf("must be written out, with at most 40 digits before the point and 30 after")
+		case totals[currency] != "":
+			return nil, total.Errorf("is given twice")
 		}
-		if checked.Totals == nil {
-			checked.Totals = map[string]string{}
-		}
-		checked.Totals[currency] = amount
+		totals[currency] = string(amount)
 	}
-	return checked, nil
+	return totals, nil
 }
