@@ -29,6 +29,7 @@ func defaultValues() kong.Vars {
 		"journalEntries": strconv.Itoa(limits.JournalEntries),
 		"journalMiB":     strconv.Itoa(limits.JournalMiB),
 		"held":           strconv.Itoa(limits.Held),
+		"webhooks":       strconv.Itoa(limits.Webhooks),
 	}
 }
 
@@ -39,12 +40,15 @@ type sandboxFlags struct {
 	WebhookURL string           `name:"webhook-url" placeholder:"URL" help:"Send the webhooks of Bob's demo project here."`
 	MaxHang    control.Duration `default:"${maxHang}" help:"Close a hung request after this long."`
 
+	AllowWebhookHost []string `placeholder:"HOST" help:"Send webhooks to this host even if its address is public. May be repeated."`
+
 	MaxNamespaces     limit `default:"${namespaces}" group:"Limits" help:"Namespaces."`
 	MaxRules          limit `default:"${rules}" group:"Limits" help:"Fault rules in a namespace."`
 	MaxPayments       limit `default:"${payments}" group:"Limits" help:"Payments in a namespace."`
 	MaxJournalEntries limit `default:"${journalEntries}" group:"Limits" help:"Requests in a journal. The oldest are dropped."`
 	MaxJournalMiB     limit `name:"max-journal-mib" default:"${journalMiB}" group:"Limits" help:"Size of a journal. The oldest requests are dropped."`
 	MaxHeld           limit `default:"${held}" group:"Limits" help:"Requests that wait at once in a namespace."`
+	MaxWebhooks       limit `default:"${webhooks}" group:"Limits" help:"Webhook deliveries in a namespace. The oldest are dropped."`
 }
 
 // limit is a count of at least one.
@@ -61,10 +65,11 @@ func (l *limit) UnmarshalText(text []byte) error {
 
 func (f *sandboxFlags) config() (namespace.Config, error) {
 	config := namespace.Config{
-		Seed: f.Seed, WebhookURL: f.WebhookURL, MaxHang: time.Duration(f.MaxHang),
+		Seed: f.Seed, WebhookURL: f.WebhookURL, AllowWebhookHosts: f.AllowWebhookHost, MaxHang: time.Duration(f.MaxHang),
 		Limits: namespace.Limits{
 			Namespaces: int(f.MaxNamespaces), Rules: int(f.MaxRules), Payments: int(f.MaxPayments),
 			JournalEntries: int(f.MaxJournalEntries), JournalMiB: int(f.MaxJournalMiB), Held: int(f.MaxHeld),
+			Webhooks: int(f.MaxWebhooks),
 		},
 	}
 	if f.MaxHang == 0 {

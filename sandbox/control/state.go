@@ -9,6 +9,8 @@ import (
 type List[T any] struct {
 	Items []T `json:"items"`
 	Total int `json:"total"`
+	// Dropped counts the oldest webhooks, which a full list of them no longer holds.
+	Dropped int `json:"dropped,omitzero"`
 }
 
 // Health is the answer of a sandbox that is ready.

@@ -111,7 +111,9 @@ func (c *creation) Commit(variant string) provider.Response {
 		c.purchases.Bind(c.purchase, t)
 		c.purchase = ""
 	}
-	return c.finish(t.announce(card, int(c.order.Card.Value.Installments.Or(1))))
+	answer := t.announce(card, int(c.order.Card.Value.Installments.Or(1)))
+	answer.Announced = !t.unsaved && len(t.channels()) > 0
+	return c.finish(answer)
 }
 
 func (s *service) checkRoom() *refusal {

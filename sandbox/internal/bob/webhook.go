@@ -54,18 +54,25 @@ func (*channel) Backoff() []time.Duration {
 	return []time.Duration{time.Second, 2 * time.Second, 4 * time.Second, 8 * time.Second}
 }
 
-// notify sends the event of the transaction's present status to each of its channels (BOB-CHECKOUT-4).
-func (t *transaction) notify(now instant) {
-	channels, name := t.account.project.channels, statuses[t.status].event
+// channels returns the receivers of the transaction's events (BOB-CHECKOUT-4).
+func (t *transaction) channels() []*channel {
+	channels := t.account.project.channels
 	if s := t.session(); s != nil && s.channel != nil {
 		channels = append(slices.Clip(channels), s.channel)
 	}
+	return channels
+}
+
+// notify sends the event of the transaction's present status to each of its channels.
+func (t *transaction) notify(now instant) {
+	channels, name := t.channels(), statuses[t.status].event
 	if name == "" || len(channels) == 0 {
 		return
 	}
-	o := orderIn(t.body)
+	then, feeCents := *t, t.account.project.FeeCents
 	for _, c := range channels {
-		t.account.Notify(provider.Webhook{Event: name, Payment: t.id, URL: c.URL, Body: encode(t.event(o, c.Version, now)), Channel: c})
+		body := func() []byte { return encode(then.event(c.Version, feeCents, now)) }
+		t.account.Notify(provider.Webhook{Event: name, Payment: t.id, URL: c.URL, Body: body, Channel: c})
 	}
 }
 
@@ -115,8 +122,9 @@ type eventAddress struct {
 	Complement string `json:"complement"`
 }
 
-// event applies BOB-HOOK-1 to 5.
-func (t *transaction) event(o *order, version string, now instant) *event {
+// event applies BOB-HOOK-1 to 5. It runs without the lock, on a copy of the transaction.
+func (t *transaction) event(version string, feeCents int64, now instant) *event {
+	o := orderIn(t.body)
 	p, words := &o.Customer.Value, &statuses[t.status]
 	home := p.Address.Value.view()
 	e := &event{
@@ -141,7 +149,7 @@ func (t *transaction) event(o *order, version string, now instant) *event {
 	case t.status == pending:
 		e.Data.PixCode, e.Data.ExpirationDate = t.pixCode(), t.expires
 	case t.status == paid && t.account.isLive:
-		e.Data.Fee.Amount = float64(t.account.project.FeeCents) / 100
+		e.Data.Fee.Amount = float64(feeCents) / 100
 	}
 	return e
 }

@@ -18,11 +18,12 @@ func (o *order) callBack() {
 		return
 	}
 	channel := callbackChannel{secret: o.scope.settings.SigningSecret}
+	body := o.data(original).signed(channel.secret)
 	o.scope.merchant.service.env.Notify(provider.Webhook{
 		Event:   o.status.event(),
 		Payment: o.id,
 		URL:     original.CallbackURL.text,
-		Body:    o.data(original).signed(channel.secret),
+		Body:    func() []byte { return body },
 		Channel: channel,
 	})
 }

@@ -130,7 +130,9 @@ func (a *attempt) Commit(string) provider.Response {
 	if made == nil {
 		return response
 	}
-	return made.answer(a.parsed, provider.Created)
+	response = made.answer(a.parsed, provider.Created)
+	response.Announced = a.parsed.CallbackURL.hasText()
+	return response
 }
 
 // commit returns a copy of the new order, to be rendered without the lock, or else a refusal.

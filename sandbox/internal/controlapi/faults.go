@@ -57,11 +57,16 @@ func (c call) letLand() { c.await(landingTime, c.in.Journal.Calm) }
 
 // await blocks until done is true, the time is up, the caller leaves or the namespace closes.
 func (c call) await(longest time.Duration, done func() bool) {
-	ctx, unbind := c.in.Bind(c.request.Context())
-	defer unbind()
-	ctx, cancel := context.WithTimeout(ctx, longest)
+	ctx, cancel := c.within(longest)
 	defer cancel()
 	c.in.Journal.Await(ctx, done)
+}
+
+// within returns a context that ends after that long, with the request, or with the namespace.
+func (c call) within(longest time.Duration) (context.Context, context.CancelFunc) {
+	ctx, unbind := c.in.Bind(c.request.Context())
+	ctx, cancel := context.WithTimeout(ctx, longest)
+	return ctx, func() { cancel(); unbind() }
 }
 
 func (c call) notFound(what string) error {

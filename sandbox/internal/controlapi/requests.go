@@ -27,25 +27,34 @@ func (c call) listRequests() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var wait control.Duration
-	if given := c.query.Get("wait"); given != "" {
-		if err := wait.UnmarshalText([]byte(given)); err != nil {
-			return nil, fmt.Errorf("wait: %w", err)
-		}
-		if time.Duration(wait) > maxWait {
-			return nil, fmt.Errorf("wait: %v is longer than the limit of %v", wait, control.Duration(maxWait))
-		}
+	wait, err := c.patience("wait")
+	if err != nil {
+		return nil, err
 	}
 
 	var page control.List[control.Request]
 	var searched time.Time
-	c.await(time.Duration(wait), func() bool {
+	c.await(wait, func() bool {
 		time.Sleep(time.Until(searched.Add(searchPause)))
 		page, err = requests(c.in.Journal.Snapshot(), keep).page(c)
 		searched = time.Now()
 		return err != nil || slices.ContainsFunc(page.Items, func(r control.Request) bool { return r.State != "running" })
 	})
 	return page, err
+}
+
+// patience reads a query parameter that says how long to wait. It is zero if absent.
+func (c call) patience(name string) (time.Duration, error) {
+	var wait control.Duration
+	if given := c.query.Get(name); given != "" {
+		if err := wait.UnmarshalText([]byte(given)); err != nil {
+			return 0, fmt.Errorf("%s: %w", name, err)
+		}
+		if time.Duration(wait) > maxWait {
+			return 0, fmt.Errorf("%s: %v is longer than the limit of %v", name, wait, control.Duration(maxWait))
+		}
+	}
+	return time.Duration(wait), nil
 }
 
 func requests(snapshot journal.Snapshot, keep func(*journal.Entry) bool) listing[*journal.Entry, control.Request] {

@@ -48,6 +48,11 @@ func Routes() []Route {
 		{Method: post, Path: "/payments/{id}/status", summary: "Move a payment", handle: call.movePayment,
 			body: control.StatusChange{}, answer: control.Payment{}},
 
+		{Method: get, Path: "/webhooks", summary: "List the webhook deliveries", handle: call.listWebhooks,
+			query: paged("api", "payment", "event", "state", "wait", "drain"), answer: control.List[control.Delivery]{}},
+		{Method: post, Path: "/webhooks/{id}/resend", summary: "Send a webhook again", handle: call.resendWebhook,
+			answer: control.Delivery{}},
+
 		{Method: get, Path: "/verdict", summary: "Judge the traffic", handle: call.judge,
 			query: []string{"after", "strict", "ignore", "baseline"}, answer: control.Verdict{}},
 

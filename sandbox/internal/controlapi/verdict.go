@@ -40,6 +40,7 @@ func (c call) judge() (any, error) {
 	}
 
 	c.await(hangUpTime, c.in.Journal.Idle)
+	c.awaitWebhooks(hangUpTime, c.in.Webhooks.Idle)
 	input := c.in.Evidence()
 	input.After, input.Strict, input.Baseline = after, strict == "true", baseline
 	input.Ignore = slices.Concat(input.Ignore, ignore)

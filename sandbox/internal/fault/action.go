@@ -43,7 +43,7 @@ func actions(apis provider.APIs) []action {
 		{do: control.Duplicate, points: slices.Concat(arrival, webhook)},
 		{do: control.Drop, points: webhook},
 		{do: control.Reorder, points: webhook, takesFor: true},
-		{do: control.Early, points: webhook},
+		{do: control.Early, points: webhook, takesFor: true},
 		{do: control.Reformat, points: webhook},
 		{do: control.Forge, points: webhook},
 		{do: control.Stale, points: webhook},

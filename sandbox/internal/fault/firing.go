@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,6 +34,17 @@ func (f *Firing) Hold() (leave func()) {
 	}
 }
 
+// HoldFor is Hold and Wait for a caller that has no goroutine to spare. Wake is called, perhaps twice,
+// when the span of real time is over or the rule is released or removed. Leave must then follow promptly.
+func (f *Firing) HoldFor(span time.Duration, wake func()) (leave func()) {
+	left, timer, stop := f.Hold(), time.AfterFunc(span, wake), context.AfterFunc(f.gate.opened, wake)
+	return func() {
+		timer.Stop()
+		stop()
+		left()
+	}
+}
+
 // Wait blocks for a span of real time, or for ever if it is zero. It ends early, and returns false,
 // if the rule is released or removed or if interrupt, which may be nil, closes.
 func (f *Firing) Wait(span time.Duration, interrupt <-chan struct{}) (elapsed bool) {
@@ -45,7 +57,7 @@ func (f *Firing) Wait(span time.Duration, interrupt <-chan struct{}) (elapsed bo
 	select {
 	case <-timeout:
 		return true
-	case <-f.gate.opened:
+	case <-f.gate.opened.Done():
 	case <-interrupt:
 	}
 	return false
@@ -53,18 +65,23 @@ func (f *Firing) Wait(span time.Duration, interrupt <-chan struct{}) (elapsed bo
 
 // gate is what the firings between two releases wait on. It opens once.
 type gate struct {
-	opened chan struct{}
+	opened context.Context
+	unlock context.CancelFunc
 	mu     sync.Mutex // orders enter before open, as WaitGroup requires
 	inside sync.WaitGroup
 }
 
-func newGate() *gate { return &gate{opened: make(chan struct{})} }
+func newGate() *gate {
+	g := &gate{}
+	g.opened, g.unlock = context.WithCancel(context.Background())
+	return g
+}
 
 func (g *gate) enter() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	select {
-	case <-g.opened:
+	case <-g.opened.Done():
 		return false
 	default:
 		g.inside.Add(1)
@@ -74,7 +91,7 @@ func (g *gate) enter() bool {
 
 func (g *gate) open() {
 	g.mu.Lock()
-	close(g.opened)
+	g.unlock()
 	g.mu.Unlock()
 	g.inside.Wait()
 }

@@ -23,6 +23,8 @@ type Config struct {
 	// Seed, if nil, is the scenario's. Without either, each start and each reset draws a new one.
 	Seed       *int64
 	WebhookURL string
+	// AllowWebhookHosts names hosts that get webhooks even at a public or link-local address.
+	AllowWebhookHosts []string
 	// MaxHang, if zero, is DefaultMaxHang.
 	MaxHang time.Duration
 	Limits  Limits
@@ -36,7 +38,7 @@ type Config struct {
 
 // Limits bounds a sandbox's memory. All but Namespaces apply to each namespace. Zero means the default.
 type Limits struct {
-	Namespaces, Rules, Payments, JournalEntries, JournalMiB, Held int
+	Namespaces, Rules, Payments, JournalEntries, JournalMiB, Held, Webhooks int
 }
 
 // OrDefaults fills in the limits that are zero.
@@ -48,5 +50,6 @@ func (l Limits) OrDefaults() Limits {
 		JournalEntries: cmp.Or(l.JournalEntries, 200_000),
 		JournalMiB:     cmp.Or(l.JournalMiB, 256),
 		Held:           cmp.Or(l.Held, 20_000),
+		Webhooks:       cmp.Or(l.Webhooks, 250_000),
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
 	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
+	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
 )
 
 // Default is the name of the namespace that always exists.
@@ -62,13 +63,17 @@ func open(config *Config, name, suffix string) (*Namespace, error) {
 		Journal: journal.New(limits.JournalEntries, limits.JournalMiB<<20),
 		MaxHang: cmp.Or(config.MaxHang, DefaultMaxHang), MaxHeld: limits.Held, RestartClient: config.RestartClient,
 	}
+	n.Webhooks = webhook.NewSender(webhook.Config{
+		Clock: n.Clock, Ledger: n.Ledger, Journal: n.Journal, Faults: n.Faults, Limit: limits.Webhooks,
+		Post: webhook.Poster{AllowHosts: config.AllowWebhookHosts}.Post,
+	})
 	if config.Observe != nil {
 		n.Observe = func(entry journal.Entry) { config.Observe(name, entry) }
 	}
 	for _, api := range config.APIs {
 		n.services[api] = api.Open(provider.Env{
 			Clock: n.Clock, Ledger: n.Ledger, Rand: n.stream(api.Name), Suffix: suffix,
-			WebhookURL: config.WebhookURL, Notify: func(provider.Webhook) {},
+			WebhookURL: config.WebhookURL, Notify: func(hook provider.Webhook) { n.Webhooks.Notify(api, hook) },
 		})
 	}
 	if err := n.loadStartUpState(); err != nil {
@@ -89,6 +94,7 @@ func (n *Namespace) stream(purpose string) *rand.Rand {
 // close ends every wait. Requests that were under way finish against state that no one sees any more.
 func (n *Namespace) close() {
 	n.end()
+	n.Webhooks.Close()
 	n.Faults.Close()
 	n.Clock.Close()
 }
@@ -122,8 +128,10 @@ func (n *Namespace) View(origin string) control.Namespace {
 func (n *Namespace) Evidence() verdict.Input {
 	n.loading.Lock()
 	defer n.loading.Unlock()
-	return verdict.Input{
+	input := verdict.Input{
 		Journal: n.Journal.Snapshot(), Ledger: n.Ledger, Faults: n.Faults.List(),
 		Expect: n.scenario.Expect, Ignore: n.scenario.Ignore,
 	}
+	n.Webhooks.Testify(&input)
+	return input
 }

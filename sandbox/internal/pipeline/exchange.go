@@ -77,6 +77,7 @@ func (x *exchange) process() outcome {
 			variant = flight.Variant()
 		}
 		answer = x.commit(variant)
+		x.awaitEarlyWebhook(answer)
 	}
 	if !answer.Outcome.Succeeded() {
 		return outcome{answer: answer}

@@ -16,15 +16,17 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
+	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
 	"github.com/paysandbox/paysandbox/sandbox/internal/wire"
 )
 
 // Pipeline serves the provider requests of one namespace. Its fields are set once, before use.
 type Pipeline struct {
-	Clock   *clock.Clock
-	Ledger  *ledger.Ledger
-	Journal *journal.Journal
-	Faults  *fault.Set
+	Clock    *clock.Clock
+	Ledger   *ledger.Ledger
+	Journal  *journal.Journal
+	Faults   *fault.Set
+	Webhooks *webhook.Sender
 
 	// MaxHang ends a hang that has no `for`.
 	MaxHang time.Duration

@@ -1,12 +1,18 @@
 package pipeline
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
+
+// earlyTime is the longest that an `early` rule without `for` holds an answer. A receiver that waits
+// for the create to return must not make its own client time out.
+const earlyTime = 2 * time.Second
 
 func (x *exchange) full() bool { return int(x.held.Load()) >= x.MaxHeld }
 
@@ -35,6 +41,18 @@ func (x *exchange) pause(firing *fault.Firing) {
 	}
 	defer x.park(firing)()
 	firing.Wait(time.Duration(firing.For), interrupt)
+}
+
+// awaitEarlyWebhook keeps a create's answer back, if an `early` rule fires, until the receiver has
+// had the webhook.
+func (x *exchange) awaitEarlyWebhook(answer provider.Response) {
+	if !answer.Announced || x.Faults.Empty() || x.entry.Ignored || x.full() {
+		return
+	}
+	if firing, tried := x.Webhooks.Early(x.API, answer.Payment, x.entry.ID); firing != nil {
+		defer x.park(firing)()
+		firing.Wait(cmp.Or(time.Duration(firing.For), earlyTime), tried)
+	}
 }
 
 // awaitLeader waits for the request that holds the key, landing it if it waits for this retry.

@@ -31,6 +31,8 @@ type Response struct {
 	// Hint is the sandbox's own help. Every refusal has one. It may hold any text.
 	Hint    string
 	Outcome Outcome
+	// Announced is true if the request made a payment whose webhooks have a receiver.
+	Announced bool
 	// Payment is the ID of the payment that the request made, or that the answer shows by itself.
 	Payment string
 	// Listed holds the IDs of the payments that the answer shows in a list.

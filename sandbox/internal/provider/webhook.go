@@ -11,7 +11,9 @@ type Webhook struct {
 	Event   string
 	Payment string
 	URL     string
-	Body    []byte
+	// Body renders the event as it was when it happened, the same each time, and takes no lock. It is
+	// called late so that a clock jump need not render every event that it causes.
+	Body    func() []byte
 	Channel Channel
 }
 

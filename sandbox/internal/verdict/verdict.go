@@ -27,8 +27,10 @@ type Input struct {
 	// Faults holds the armed rules.
 	Faults   []control.Fault
 	Webhooks []Delivery
-	// WebhooksDropped is true if Webhooks lacks deliveries that followed After.
-	WebhooksDropped bool
+	// WebhooksDropped is true if Webhooks lacks the oldest deliveries. WebhooksDroppedAt is the Queued
+	// of the newest of those.
+	WebhooksDropped   bool
+	WebhooksDroppedAt journal.ID
 
 	Expect control.Expect
 	Ignore []string
@@ -122,7 +124,8 @@ func (t *trial) reasons() []string {
 	add(t.withheld > 0, "The client has not learned of %s, but a webhook is on its way. Wait, and ask again.", text.Count(t.withheld, "payment"))
 	add(t.unsent > 0, "The receiver has yet to answer %s that a fault changed. Wait, and ask again.", text.Count(t.unsent, "webhook"))
 	add(t.Journal.Dropped > t.After, "The journal was full, and dropped the requests up to %s. Judge only what followed, reset between tests, or raise --max-journal-entries and --max-journal-mib.", t.Journal.Dropped)
-	add(t.WebhooksDropped, "The list of webhooks was full, and dropped some. Reset the sandbox between tests.")
+	add(t.WebhooksDropped && (t.After == 0 || t.WebhooksDroppedAt > t.After),
+		"The list of webhooks was full, and dropped the oldest. Reset the sandbox between tests, or raise --max-webhooks.")
 	add(t.overLimit != 0, "%s was refused by one of the sandbox's own limits, which the provider does not have. Reset the sandbox between tests.", t.overLimit)
 	return reasons
 }

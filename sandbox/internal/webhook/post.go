@@ -1,0 +1,125 @@
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+)
+
+const (
+	// AnswerTime is how long a receiver has to answer an attempt.
+	AnswerTime = 10 * time.Second
+	// maxAnswer is how much of a receiver's body is kept.
+	maxAnswer       = 1 << 10
+	maxAnswerHeader = 64 << 10
+)
+
+var errNoAnswer = fmt.Errorf("no answer within %v", AnswerTime)
+
+// Parcel is what one attempt sends.
+type Parcel struct {
+	Delivery ID
+	Event    string
+	URL      string
+	Header   http.Header
+	Body     []byte
+}
+
+// Answer is a receiver's status, and the start of its body.
+type Answer struct {
+	Status int
+	Body   string
+}
+
+// Poster posts webhooks to addresses on this machine or a private network, so that a production URL
+// that strayed into a test never hears of a payment that nobody made.
+type Poster struct {
+	// AllowHosts names the hosts that may have any address.
+	AllowHosts []string
+	// local, in tests, stands in for isLocal.
+	local func(netip.Addr) bool
+}
+
+// refusedError is the guard's refusal. No attempt was made, and none will be.
+type refusedError struct{ reason string }
+
+func (e *refusedError) Error() string { return e.reason }
+
+// Post makes one POST on a connection of its own, where net/http never resends in silence. It uses no
+// proxy and follows no redirect.
+func (p Poster) Post(ctx context.Context, parcel Parcel) (Answer, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, parcel.URL, bytes.NewReader(parcel.Body))
+	if err != nil || request.URL.Hostname() == "" || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
+		return Answer{}, &refusedError{"the target is not a URL that starts with http:// or https://"}
+	}
+	request.Header = parcel.Header.Clone()
+	request.Header.Set("User-Agent", "paysandbox")
+	dialer := net.Dialer{Control: p.guard(request.URL.Hostname())}
+	client := http.Client{
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: &http.Transport{
+			DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: maxAnswerHeader,
+			// The transport's own context would let a dial outlive the attempt.
+			DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
+				return dialer.DialContext(ctx, network, address)
+			},
+		},
+	}
+	defer client.CloseIdleConnections() // ends a TLS handshake that is still under way
+	response, err := client.Do(request)
+	if err != nil {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return Answer{}, errNoAnswer
+		}
+		if wrapped, ok := errors.AsType[*url.Error](err); ok {
+			err = wrapped.Err // the delivery already shows its URL
+		}
+		return Answer{}, err
+	}
+	defer response.Body.Close()
+	// The status is the answer, whatever becomes of the body.
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	return Answer{response.StatusCode, string(body)}, nil
+}
+
+// guard judges each address just before it is dialled, so it does not matter what a name resolves
+// to at any other moment.
+func (p Poster) guard(host string) func(network, address string, _ syscall.RawConn) error {
+	if slices.ContainsFunc(p.AllowHosts, func(allowed string) bool { return plainHost(allowed) == plainHost(host) }) {
+		return nil
+	}
+	local := p.local
+	if local == nil {
+		local = isLocal
+	}
+	return func(_, address string, _ syscall.RawConn) error {
+		target, err := netip.ParseAddrPort(address)
+		if err != nil || local(target.Addr()) {
+			return err
+		}
+		return &refusedError{fmt.Sprintf("%s is neither a loopback nor a private address; to send there, start the sandbox with --allow-webhook-host %s",
+			target.Addr(), text.Printable(host))}
+	}
+}
+
+func plainHost(host string) string { return strings.ToLower(strings.Trim(host, " [].")) }
+
+func isLocal(address netip.Addr) bool {
+	address = address.Unmap().WithZone("")
+	// Amazon keeps its metadata service in the private IPv6 range, not the link-local one.
+	metadata := netip.MustParsePrefix("fd00:ec2::/32").Contains(address)
+	// The unspecified address, which servers print as theirs, leads to this machine.
+	return address.IsLoopback() || address.IsUnspecified() || address.IsPrivate() && !metadata
+}
