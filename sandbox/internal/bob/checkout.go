@@ -174,6 +174,11 @@ func (c *sessionCreation) Commit(string) provider.Response {
 }
 
 func (s *service) checkoutStatus(r *provider.Request) provider.Response {
+	var c schema.Checker
+	c.Text("token", schema.StringOf(r.Param), required, 1, 255)
+	if refused := invalid("params", &c); refused != nil {
+		return refused.answer(r)
+	}
 	t := s.pages[r.Credential]
 	if t == nil || t.challenged() {
 		return errNotFound.because("no checkout has this token; use the checkoutToken, not the sessionId").answer(r)

@@ -78,6 +78,8 @@ type client struct {
 	*harness.Sandbox
 	t   *testing.T
 	key string
+	// watch, if set, sees each call and its reply.
+	watch func(harness.Call, harness.Reply)
 }
 
 // newClient makes the test parallel, and starts a sandbox with a frozen clock. The settings are
@@ -94,7 +96,7 @@ func newClient(t *testing.T, settings ...string) client {
 
 func startClient(t *testing.T, adjust ...func(*server.Config)) client {
 	t.Helper()
-	c := client{harness.Start(t, adjust...), t, "sk_test_sandbox"}
+	c := client{Sandbox: harness.Start(t, adjust...), t: t, key: "sk_test_sandbox"}
 	c.Freeze()
 	return c
 }
@@ -119,6 +121,9 @@ func (c client) send(call harness.Call) answer {
 	c.t.Helper()
 	reply := c.Send(c.t.Context(), call)
 	c.Check(reply.Err)
+	if c.watch != nil {
+		c.watch(call, reply)
+	}
 	return answer{reply, c.t}
 }
 
