@@ -169,7 +169,7 @@ func (c *sessionCreation) Commit(string) provider.Response {
 		WebhookSecret     nullable `json:"webhookSecret"`
 		WebhookAPIVersion string   `json:"webhookApiVersion"`
 	}{c.newID("c"), page.token, page.url, statuses[t.status].session, expires, nullable(secret), version})
-	answer.Outcome, answer.Payment = provider.Created, t.id
+	answer.Outcome, answer.Payment, answer.Announced = provider.Created, t.id, len(t.channels()) > 0
 	return answer
 }
 
