@@ -118,15 +118,18 @@ func (r Reply) Decode(t testing.TB, target any) {
 }
 
 // Send makes a call on a connection of its own. It is safe in any goroutine.
-func (s *Sandbox) Send(ctx context.Context, call Call) Reply {
-	request, err := http.NewRequestWithContext(ctx, call.Method, s.URL+call.Path, bytes.NewReader(call.Body))
+func (s *Sandbox) Send(ctx context.Context, call Call) Reply { return call.Send(ctx, s.client, s.URL) }
+
+// Send makes the call to any sandbox.
+func (c Call) Send(ctx context.Context, client *http.Client, origin string) Reply {
+	request, err := http.NewRequestWithContext(ctx, c.Method, origin+c.Path, bytes.NewReader(c.Body))
 	if err != nil {
 		return Reply{Err: err}
 	}
-	if call.Header != nil {
-		request.Header, request.Host = call.Header, call.Header.Get("Host")
+	if c.Header != nil {
+		request.Header, request.Host = c.Header, c.Header.Get("Host")
 	}
-	response, err := s.client.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return Reply{Err: err}
 	}
