@@ -45,7 +45,7 @@ func Decode(root document.Node, apis provider.APIs) (File, error) {
 	file := File{}
 	var seen []string
 	for _, member := range members {
-		name, err := member.Choose(append([]string{"version"}, apis.Names()...))
+		name, err := member.Choose(append([]string{"$schema", "version"}, apis.Names()...))
 		if err != nil {
 			return nil, err
 		}

@@ -152,7 +152,7 @@ func TestLoadRefusesAFileOverTheLimit(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		storedFile(f), string(fixtures.Default()),
-		`{"bob":{"projects":[{"name":"a","keys":[{"key":"sk_live_a"}],"payments":[{"count":3,"status":"pending","live":true}]}]}}`,
+		`{"bob":{"projects":[{"name":"a","keys":[{"key":"sk_live_a"}],"payments":[{"count":3,"status":"waiting_payment","live":true}]}]}}`,
 		"c2c: {merchants: [&m {name: a, keys: [{key: k}], minAmount: 1e-30, generate: 2}, {<<: *m, name: b}]}",
 	} {
 		f.Add(seed)
