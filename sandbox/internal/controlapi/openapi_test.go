@@ -54,7 +54,7 @@ var parameterHelp = map[string]string{
 	"q":         "Text to look for, in any letter case.",
 	"wait":      "How long to wait for an item, such as 10s.",
 	"drain":     "How long to wait until no webhook is due or under way, such as 10s.",
-	"payment":   "The id of a payment.",
+	"payment":   "Payment ids, separated by commas.",
 	"event":     "A webhook event, such as transaction.paid.",
 	"strict":    "true fails on warnings too.",
 	"ignore":    "Finding ids to mute, separated by commas.",

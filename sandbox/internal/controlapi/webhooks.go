@@ -66,13 +66,13 @@ func (c call) webhookFilter() (func(*webhook.Delivery) bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	payment := c.query.Get("payment")
-	if api+event+state+payment == "" {
+	payments := c.list("payment")
+	if api+event+state == "" && len(payments) == 0 {
 		return nil, nil
 	}
 	return func(d *webhook.Delivery) bool {
 		return (api == "" || d.API.Name == api) && (event == "" || d.Event == event) &&
-			(payment == "" || d.Payment == payment) && (state == "" || d.State() == state)
+			(len(payments) == 0 || slices.Contains(payments, d.Payment)) && (state == "" || d.State() == state)
 	}, nil
 }
 

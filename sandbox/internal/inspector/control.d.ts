@@ -29,7 +29,7 @@ declare namespace Control {
   interface DeliveryAttempt { sentAt: string; headers: Headers; status?: number; answer?: string; error?: string }
   interface Delivery {
     id: string; api: string; event: string; payment: string; url: string; body: string;
-    state: string; reason?: string; faults?: Hit[]; copyOf?: string; invalid?: boolean;
+    state: string; reason?: string; retryAt?: string; faults?: Hit[]; copyOf?: string; invalid?: boolean;
     attempts: DeliveryAttempt[]; createdAt: string;
   }
 

@@ -43,6 +43,7 @@ export function openWebhook(webhook) {
       "Copy of": webhook.copyOf && `${webhook.copyOf}${webhook.invalid ? ", made invalid: a receiver ought to refuse it" : ""}`,
       "Faults": describeHits(webhook.faults),
       "Outcome": describeStep(receiverStep(webhook)),
+      "Next attempt": webhook.retryAt && `${dateAndTime(webhook.retryAt)}, by the sandbox clock`,
     }),
     section("Body", rawMessage("", {}, webhook.body)),
     ...webhook.attempts.map((attempt, i) => section(`Attempt ${i + 1}, ${dateAndTime(attempt.sentAt)}`,

@@ -6,11 +6,13 @@ import { abridge } from "./format.js";
 import { webhookTrack } from "./timeline.js";
 import { apiTag } from "./widgets.js";
 
+const MAX_ON_TIMELINES = 500;
+
 /** @type {import("./listing.js").View} */
 export const webhooksView = {
   path: "/webhooks",
   noun: "webhook",
-  filters: ["api"],
+  filters: ["payment", "api", "state"],
   statusHint: "",
   whenEmpty: "No webhooks yet. Start the sandbox with --webhook-url, or give a C2C order a callbackUrl.",
   prepare: async (webhooks) => (list) => reconcile(list, webhooks, webhookCard),
@@ -22,7 +24,8 @@ export const webhooksView = {
  * @returns {Promise<Control.Delivery[]>}
  */
 export async function webhooksOf(requests) {
-  return requests.length === 0 ? [] : (await newest("/webhooks", 200)).items.reverse();
+  const payment = [...new Set(requests.map((request) => request.payment))].filter(Boolean).join(",");
+  return payment ? (await newest("/webhooks", MAX_ON_TIMELINES, { payment })).items.reverse() : [];
 }
 
 /** @param {Control.Delivery} webhook */
