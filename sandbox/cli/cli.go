@@ -27,6 +27,7 @@ const (
 type commands struct {
 	Serve     serveCommand     `cmd:"" default:"withargs" help:"Serve both APIs. This is the default command."`
 	Run       runCommand       `cmd:"" help:"Run a program under each scenario, and judge it."`
+	Explore   exploreCommand   `cmd:"" help:"Search for a sequence of faults that breaks a program."`
 	Fault     faultCommand     `cmd:"" help:"Arm, list, release and remove fault rules."`
 	Clock     clockCommand     `cmd:"" help:"Read, advance or freeze the sandbox clock."`
 	Payments  paymentsCommand  `cmd:"" help:"List the payments, or move one to another status."`

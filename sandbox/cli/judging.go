@@ -101,8 +101,12 @@ func (j *judging) create(wanted reportFile) (err error) {
 	return nil
 }
 
-// close writes the reports, and returns what gives the command its exit code.
-func (j *judging) close() error {
+// close tells how the run went, writes the reports, and returns what gives the command its exit code.
+func (j *judging) close(notes ...string) error {
+	if len(j.run.Outcomes) > 0 {
+		j.console.Details(j.run)
+		j.console.Summary(j.run, notes...)
+	}
 	var unwritten error
 	for _, r := range j.reports {
 		if err := errors.Join(r.write(r.file, j.run), r.file.Close()); err != nil {

@@ -38,9 +38,5 @@ func (c *runCommand) Run(ctx context.Context, parsed *kong.Context, out *output)
 	}
 	j.console.Line("Running %s", j.run.Command)
 	j.run.Summary, j.run.Err = runner.Run(ctx, j.config, j.scenarios, j.console.Outcome)
-	if len(j.run.Outcomes) > 0 {
-		j.console.Details(j.run)
-		j.console.Summary(j.run, report.Untouched(j.run)...)
-	}
-	return j.close()
+	return j.close(report.Untouched(j.run)...)
 }

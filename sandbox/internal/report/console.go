@@ -123,9 +123,12 @@ func (c *Console) Summary(run Run, notes ...string) {
 
 // Untouched says how many of the program's operations no scenario got to, if there are any.
 func Untouched(run Run) []string {
-	operations, touched := trial.Total(run.Outcomes[0].Usage).Operations, 0
-	for _, o := range run.Outcomes {
+	var operations, touched int
+	for i, o := range run.Outcomes {
 		usage := trial.Total(o.Usage)
+		if i == 0 {
+			operations = usage.Operations
+		}
 		touched = max(touched, usage.Operations-usage.Untouched)
 	}
 	if touched == 0 || touched >= operations {
