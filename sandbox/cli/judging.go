@@ -53,6 +53,7 @@ func (f *runFlags) open(ctx context.Context, parsed *kong.Context, out *output, 
 	for _, wanted := range []reportFile{
 		{flag: "--json", path: f.JSON, write: report.JSON},
 		{flag: "--junit", path: f.JUnit, write: report.JUnit},
+		{flag: "--html", path: f.HTML, write: report.HTML},
 	} {
 		if err := j.create(wanted); err != nil {
 			return nil, err

@@ -38,6 +38,7 @@ type runFlags struct {
 
 	JSON  string `group:"Reports" placeholder:"FILE" help:"Write a JSON report."`
 	JUnit string `group:"Reports" name:"junit" placeholder:"FILE" help:"Write a JUnit XML report."`
+	HTML  string `group:"Reports" placeholder:"FILE" help:"Write a report for a browser, with every request."`
 
 	URL        string `group:"A running sandbox" placeholder:"URL" help:"Use the sandbox that your app already runs against."`
 	Namespace  string `group:"A running sandbox" placeholder:"NAME" help:"Its namespace, if not the default one."`
@@ -49,7 +50,7 @@ type runFlags struct {
 func (f *runFlags) runnerConfig(ctx context.Context, parsed *kong.Context) (config runner.Config, err error) {
 	config = runner.Config{
 		Command: f.Command, Environment: os.Environ(), Templates: f.Env, Verify: f.Verify,
-		Parallel: int(f.Parallel), Timeout: time.Duration(f.Timeout), FastForward: f.FastForward,
+		Parallel: int(f.Parallel), Timeout: time.Duration(f.Timeout), FastForward: f.FastForward, KeepEvidence: f.HTML != "",
 		Trial: trial.Options{Strict: f.Strict, NoBaseline: f.NoBaseline, Settle: time.Duration(f.Settle)},
 	}
 	switch {

@@ -15,18 +15,20 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
 )
 
-// nameWidth fits every built-in scenario.
-const nameWidth = 26
+// builtinWidth fits the name of every built-in scenario.
+const builtinWidth = 26
 
-// Console tells a person of a run as it goes. It is safe for concurrent use.
+// Console tells a person of a run as it goes. Only Begun is safe for concurrent use.
 type Console struct {
 	progress
-	colour bool
+	colour    bool
+	nameWidth int
+	noted     []string
 }
 
 // NewConsole returns a console. The width is the terminal's, or zero if out is not one.
 func NewConsole(out io.Writer, width int, colour bool) *Console {
-	return &Console{progress: progress{out: out, width: width}, colour: colour}
+	return &Console{progress: progress{out: out, width: width}, colour: colour, nameWidth: builtinWidth}
 }
 
 // Line writes one line, in which users' text stays text.
@@ -34,17 +36,22 @@ func (c *Console) Line(format string, arguments ...any) {
 	c.print(text.Printable(fmt.Sprintf(format, arguments...)) + "\n")
 }
 
-// Outcome writes a scenario's line.
+// Outcome writes a scenario's line, and those of its notes that are new.
 func (c *Console) Outcome(o runner.Outcome) {
 	took := ""
 	if o.Result != trial.Skipped {
 		took = fmt.Sprintf("%.1fs", o.Duration.Seconds())
 	}
+	name := text.Printable(o.Scenario.Name)
+	c.nameWidth = max(c.nameWidth, min(len(name), 3*builtinWidth))
 	const margin = len(control.Inconclusive)
 	c.print(fmt.Sprintf("  %s%*s  %-*s %6s  %s\n", c.result(o.Result), margin-len(o.Result), "",
-		nameWidth, text.Printable(o.Scenario.Name), took, text.Printable(gist(o))))
+		c.nameWidth, name, took, text.Printable(gist(o))))
 	for _, note := range o.Notes {
-		c.Line("  %*s  %s", margin, "", note)
+		if !slices.Contains(c.noted, note) {
+			c.noted = append(c.noted, note)
+			c.Line("  %*s  %s", margin, "", note)
+		}
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/jstemmer/go-junit-report/v2/junit"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/inspector"
 	"github.com/paysandbox/paysandbox/sandbox/internal/story"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
@@ -85,7 +86,7 @@ func JUnit(w io.Writer, run Run) error {
 		for i, line := range lines {
 			lines[i] = text.Printable(line)
 		}
-		suite.AddTestcase(junit.Testcase{Name: "run", Classname: name, Error: &junit.Result{Message: lines[0], Data: strings.Join(lines, "\n")}})
+		suite.AddTestcase(junit.Testcase{Name: wholeRun, Classname: name, Error: &junit.Result{Message: lines[0], Data: strings.Join(lines, "\n")}})
 	}
 	suite.Time = seconds(total)
 	var suites junit.Testsuites
@@ -95,6 +96,26 @@ func JUnit(w io.Writer, run Run) error {
 	}
 	return suites.WriteXML(w)
 }
+
+// HTML writes one page that shows each scenario's requests. It needs the outcomes' evidence.
+func HTML(w io.Writer, run Run) error {
+	page := inspector.Report{Result: run.Result}
+	for _, o := range run.Outcomes {
+		page.Scenarios = append(page.Scenarios, inspector.ScenarioReport{
+			Name: o.Scenario.Name, Description: o.Scenario.Description, Result: o.Result, Verdict: o.Verdict,
+			Requests: o.Evidence.Requests, Webhooks: o.Evidence.Webhooks,
+		})
+	}
+	if why := run.unexplained(); why != "" {
+		page.Scenarios = append(page.Scenarios, inspector.ScenarioReport{
+			Name: wholeRun, Result: control.Inconclusive, Verdict: control.Verdict{Reasons: []string{why}},
+		})
+	}
+	return inspector.WriteReport(w, page)
+}
+
+// wholeRun stands for a scenario's name where a report has to tell of the run itself.
+const wholeRun = "run"
 
 // unexplained says why the run is no pass, if no one scenario does.
 func (r Run) unexplained() string {

@@ -36,7 +36,7 @@ type Outcome struct {
 type Evidence struct {
 	Faults   []control.Fault
 	Requests []control.Request
-	Payments []control.Payment
+	Webhooks []control.Delivery
 }
 
 // Summary is the outcome of a whole run.

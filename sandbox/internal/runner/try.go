@@ -121,8 +121,7 @@ func (x *round) noteHang(ctx context.Context) error {
 			return err
 		}
 		if trial.Hung(request) && request.Ending == control.EndClosed {
-			waited := request.EndedAt.Sub(request.ArrivedAt).Round(10 * time.Millisecond)
-			x.Notes = append(x.Notes, fmt.Sprintf("The client never timed out a hung request (%s); the sandbox closed it after %v.", request.ID, waited))
+			x.Notes = append(x.Notes, "The client never timed out a hung request, and went on only when --max-hang closed it.")
 			break
 		}
 	}
@@ -136,10 +135,7 @@ func (x *round) keepEvidence(ctx context.Context) (err error) {
 	if x.Evidence.Faults, err = x.stage.client.Faults(ctx); err != nil {
 		return err
 	}
-	if x.Evidence.Requests, err = collect(x.trial.Requests(ctx)); err != nil {
-		return err
-	}
-	x.Evidence.Payments, err = collect(x.trial.Ledger(ctx))
+	x.Evidence.Requests, err = collect(x.trial.Requests(ctx))
 	return err
 }
 

@@ -22,6 +22,8 @@ const Skipped control.Result = "skipped"
 // Expectation is the ID of the finding for an unmet `expect`, and for a failed check of the caller's.
 const Expectation = "expectation"
 
+const missingPayment = "missing-payment"
+
 // Options are the same for every scenario of a run.
 type Options struct {
 	Strict bool
@@ -103,6 +105,16 @@ func (t *Trial) Judge(ctx context.Context, baseline *Baseline, exit Exit) (Judge
 	case t.options.MayGiveUp && verdict.Exhausted(found):
 		ignore, gaveUp = append(ignore, verdict.GiveUpIDs()...), true
 	}
+	if slices.ContainsFunc(found.Findings, func(f control.Finding) bool { return f.ID == missingPayment }) {
+		replay, err := t.oldReplay(ctx)
+		if err != nil {
+			return Judgement{}, err
+		}
+		if replay != "" {
+			ignore = append(ignore, missingPayment)
+			found.Reasons = append(found.Reasons, replay+" only replayed an old payment: its key was used before this scenario. Have each run place new orders.")
+		}
+	}
 	found = verdict.Conclude(found, t.options.Strict, ignore)
 	if exit.Code != 0 && len(found.Findings) == 0 {
 		found.Findings = append(found.Findings, verdict.ClientFailed(exit.Code))
@@ -116,6 +128,28 @@ func (t *Trial) Amend(judged Judgement, finding control.Finding) Judgement {
 	judged.Findings = append(slices.Clone(judged.Findings), finding)
 	judged.Verdict = verdict.Conclude(judged.Verdict, t.options.Strict, slices.Concat(t.options.Ignore, t.scenario.Ignore))
 	return judged
+}
+
+// oldReplay returns the ID of a request that replayed a payment from before the trial, if one did.
+func (t *Trial) oldReplay(ctx context.Context) (string, error) {
+	if t.lastRequest == "" {
+		return "", nil
+	}
+	var replays []control.Request
+	made := map[string]bool{}
+	for request, err := range t.Requests(ctx) {
+		if err != nil {
+			return "", err
+		}
+		made[request.Payment] = made[request.Payment] || request.Committed
+		if request.Replayed && !request.Ignored {
+			replays = append(replays, request)
+		}
+	}
+	if i := slices.IndexFunc(replays, func(replay control.Request) bool { return !made[replay.Payment] }); i >= 0 {
+		return replays[i].ID, nil
+	}
+	return "", nil
 }
 
 func (t *Trial) explainStop(ctx context.Context, stoppedAt time.Time) (string, error) {
