@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -137,6 +138,9 @@ func (o runOption) apply(p *plan) error { return o(p) }
 // Scenarios runs built-in scenarios or scenario files in place of the standard set.
 func Scenarios(namesOrFiles ...string) RunOption {
 	return runOption(func(p *plan) error {
+		if len(namesOrFiles) == 0 {
+			return errors.New("the Scenarios option needs at least one name or file")
+		}
 		for _, name := range namesOrFiles {
 			loaded, err := scenario.Load(name, apis.All())
 			if err != nil {
