@@ -1,0 +1,108 @@
+package examples
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	_ "github.com/paysandbox/paysandbox/sandbox/cli" // so that a change to the binary ends a cached result
+	"github.com/paysandbox/paysandbox/sandbox/control"
+)
+
+// bin is the folder of the binaries that TestMain builds.
+var bin string
+
+func TestMain(m *testing.M) {
+	if err := buildAndTest(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func buildAndTest(m *testing.M) (err error) {
+	if bin, err = os.MkdirTemp("", "paysandbox-examples-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(bin)
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "..", "./naive", "./mistakes", "./go/bob", "./go/c2c")
+	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	m.Run()
+	return nil
+}
+
+func built(name string) string { return filepath.Join(bin, name) }
+
+// watchSources shows `go test` the files that only child processes read, so that a change to one
+// ends a cached result. It counts only while tests run.
+var watchSources = sync.OnceValue(func() error {
+	return filepath.WalkDir(".", func(_ string, _ fs.DirEntry, err error) error { return err })
+})
+
+// execute runs a command with more variables, and returns all that it printed and its exit code.
+func execute(t *testing.T, env []string, command ...string) (output string, exit int) {
+	t.Helper()
+	if err := watchSources(); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	cmd.Env = slices.Concat(os.Environ(), []string{"PYTHONDONTWRITEBYTECODE=1", "PAYMENTS_BACKOFF_MS=10"}, env)
+	printed, err := cmd.CombinedOutput()
+	if exited := new(exec.ExitError); err != nil && !errors.As(err, &exited) {
+		t.Fatal(err)
+	}
+	return string(printed), cmd.ProcessState.ExitCode()
+}
+
+// report is what one `paysandbox run` said.
+type report struct {
+	output    string
+	exit      int
+	Scenarios []struct {
+		Name, Result string
+		Findings     []control.Finding
+	}
+}
+
+func run(t *testing.T, flags []string, command ...string) report {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "report.json")
+	var r report
+	r.output, r.exit = execute(t, nil, slices.Concat([]string{built("paysandbox"), "run", "--json", file}, flags, []string{"--"}, command)...)
+	if r.exit == 2 { // nothing was judged
+		return r
+	}
+	text, err := os.ReadFile(file)
+	if err = errors.Join(err, json.Unmarshal(text, &r)); err != nil {
+		t.Fatalf("%v\n%s", err, r.output)
+	}
+	return r
+}
+
+// findings returns the IDs of the findings in all scenarios, sorted, each once.
+func (r report) findings() []string {
+	var ids []string
+	for _, scenario := range r.Scenarios {
+		for _, finding := range scenario.Findings {
+			ids = append(ids, finding.ID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// expect checks the exit code, and that these findings and no others were made.
+func (r report) expect(t *testing.T, exit int, findings ...string) {
+	t.Helper()
+	if r.exit != exit || !slices.Equal(r.findings(), slices.Sorted(slices.Values(findings))) {
+		t.Errorf("got exit %d and %v, want exit %d and %v\n%s", r.exit, r.findings(), exit, findings, r.output)
+	}
+}
