@@ -38,6 +38,9 @@ func (x *exchange) injected(firing *fault.Firing) provider.Response {
 		seconds = int64((firing.RetryAfter-1)/control.Duration(time.Second) + 1) // the header has no fractions
 	}
 	answer := x.API.Error(x.Request, firing.Status, seconds)
+	if answer.Outcome == provider.KeyBusy && firing.Body != "html" {
+		class = provider.KeyBusy // the client cannot tell this envelope from the provider's own "try again"
+	}
 	answer.Outcome, answer.Hint = class, fmt.Sprintf("injected by %s: %s %s", firing.Hit().Fault, firing.Do, firing.At)
 	if firing.Body == "html" {
 		answer.Header = []provider.Field{{Name: "Content-Type", Value: "text/html"}}

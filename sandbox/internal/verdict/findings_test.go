@@ -104,7 +104,10 @@ func TestKeyChanged(t *testing.T) {
 	cases{
 		"no harm followed": {func(s *shop) { s.under(lostRequest, pix("a"), pix("b")) }, "fail key-changed", "cites req_1 req_2."},
 		"after a 5xx":      {func(s *shop) { s.under("{at: in-flight, do: provider-error}", pix("a"), pix("b")) }, "fail key-changed", "got 500"},
-		"after a refusal":  {func(s *shop) { s.send(pix("a", invalid), pix("b")) }, "pass", ""},
+		"after a gateway's 409 that reads as Bob's own": {
+			func(s *shop) { s.under("{at: on-arrival, do: gateway-error, status: 409}", pix("a"), pix("b")) }, "fail key-changed", "",
+		},
+		"after a refusal": {func(s *shop) { s.send(pix("a", invalid), pix("b")) }, "pass", ""},
 		"after a refusal that ended the doubt": {
 			func(s *shop) { s.under(lostRequest, pix("a", invalid), pix("a", invalid), pix("b")) }, "pass", "",
 		},

@@ -97,7 +97,7 @@ func (t *trial) markDoubtful(joins []*join) {
 	doubtful := map[*attempt]bool{}
 	for _, made := range joins {
 		// A dropped webhook may have closed the operation.
-		if made.doubtful || t.WebhooksDropped {
+		if made.doubtful || t.lacksWebhooks() {
 			doubtful[made.attempt] = true
 		}
 	}

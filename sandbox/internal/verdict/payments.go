@@ -142,7 +142,7 @@ func (t *trial) checkOrphan(op *operation, c commit) {
 		t.withheld++
 		return
 	}
-	t.add(failureIf(seen.list == 0 && !t.WebhooksDropped, orphanedPayment), func() control.Finding {
+	t.add(failureIf(seen.list == 0 && !t.lacksWebhooks(), orphanedPayment), func() control.Finding {
 		finding := control.Finding{
 			Message: fmt.Sprintf("%s has a payment that the client never learned of: %s. %s %s, and no replay, read or webhook showed it later.",
 				label(c.by), t.paymentName(c.Payment), c.name(), fate(c.Entry)),

@@ -68,9 +68,9 @@ type shop struct {
 	webhooks []verdict.Delivery
 }
 
-func open(t *testing.T, limits namespace.Limits) *shop {
+func open(t *testing.T, adjust ...func(*server.Config)) *shop {
 	t.Helper()
-	return &shop{Sandbox: harness.Start(t, func(c *server.Config) { c.Limits = limits }), t: t}
+	return &shop{Sandbox: harness.Start(t, adjust...), t: t}
 }
 
 // send makes calls one after the other, whatever comes of them.
@@ -197,7 +197,7 @@ func (all cases) run(t *testing.T) {
 	for name, c := range all {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := open(t, namespace.Limits{})
+			s := open(t)
 			c.play(s)
 			s.want(c.want, c.says)
 		})

@@ -124,8 +124,7 @@ func (t *trial) reasons() []string {
 	add(t.withheld > 0, "The client has not learned of %s, but a webhook is on its way. Wait, and ask again.", text.Count(t.withheld, "payment"))
 	add(t.unsent > 0, "The receiver has yet to answer %s that a fault changed. Wait, and ask again.", text.Count(t.unsent, "webhook"))
 	add(t.Journal.Dropped > t.After, "The journal was full, and dropped the requests up to %s. Judge only what followed, reset between tests, or raise --max-journal-entries and --max-journal-mib.", t.Journal.Dropped)
-	add(t.WebhooksDropped && (t.After == 0 || t.WebhooksDroppedAt > t.After),
-		"The list of webhooks was full, and dropped the oldest. Reset the sandbox between tests, or raise --max-webhooks.")
+	add(t.lacksWebhooks(), "The list of webhooks was full, and dropped the oldest. Reset the sandbox between tests, or raise --max-webhooks.")
 	add(t.overLimit != 0, "%s was refused by one of the sandbox's own limits, which the provider does not have. Reset the sandbox between tests.", t.overLimit)
 	return reasons
 }

@@ -39,6 +39,11 @@ func (d *Delivery) met(action control.Action) bool {
 	return slices.ContainsFunc(d.Faults, func(hit control.Hit) bool { return hit.Do == action })
 }
 
+// lacksWebhooks reports whether a delivery that was dropped would have been judged.
+func (t *trial) lacksWebhooks() bool {
+	return t.WebhooksDropped && (t.After == 0 || t.WebhooksDroppedAt > t.After)
+}
+
 func (t *trial) readWebhooks() {
 	t.announced = map[string]bool{}
 	for i := range t.Webhooks {
