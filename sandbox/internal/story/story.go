@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )
@@ -31,6 +32,8 @@ type Chapter struct {
 	control.Finding
 	// Timeline holds the finding's requests that the journal still has, oldest first.
 	Timeline []control.Request
+	// Deliveries holds the finding's webhooks that the sandbox still has.
+	Deliveries []control.Delivery
 	// Untold counts the findings like this one that the story leaves out after it.
 	Untold int
 }
@@ -40,19 +43,41 @@ type Chapter struct {
 func Gather(ctx context.Context, sandbox *control.Client, verdict control.Verdict) (Story, error) {
 	story := outline(verdict)
 	for i := range story.Chapters {
-		chapter := &story.Chapters[i]
-		for _, id := range chapter.Requests[:min(len(chapter.Requests), maxSteps)] {
-			request, err := sandbox.Request(ctx, id)
-			if problem, ok := errors.AsType[*control.Problem](err); ok && problem.Status == http.StatusNotFound {
-				continue // A full journal has dropped it since.
-			}
-			if err != nil {
-				return story, fmt.Errorf("reading request %s: %w", id, err)
-			}
-			chapter.Timeline = append(chapter.Timeline, request)
+		if err := story.Chapters[i].gatherRequests(ctx, sandbox); err != nil {
+			return story, err
+		}
+		if err := story.Chapters[i].gatherWebhooks(ctx, sandbox); err != nil {
+			return story, err
 		}
 	}
 	return story, nil
+}
+
+func (c *Chapter) gatherRequests(ctx context.Context, sandbox *control.Client) error {
+	for _, id := range c.Requests[:min(len(c.Requests), maxSteps)] {
+		request, err := sandbox.Request(ctx, id)
+		if problem, ok := errors.AsType[*control.Problem](err); ok && problem.Status == http.StatusNotFound {
+			continue // A full journal has dropped it since.
+		}
+		if err != nil {
+			return fmt.Errorf("reading request %s: %w", id, err)
+		}
+		c.Timeline = append(c.Timeline, request)
+	}
+	return nil
+}
+
+// gatherWebhooks looks among those of the finding's payment, of which a webhook finding has one.
+func (c *Chapter) gatherWebhooks(ctx context.Context, sandbox *control.Client) error {
+	if len(c.Webhooks) == 0 || len(c.Payments) == 0 {
+		return nil
+	}
+	list, err := sandbox.Webhooks(ctx, control.WebhookQuery{Payment: c.Payments[0]})
+	if err != nil {
+		return fmt.Errorf("reading the webhooks of payment %s: %w", c.Payments[0], err)
+	}
+	c.Deliveries = slices.DeleteFunc(list.Items, func(d control.Delivery) bool { return !slices.Contains(c.Webhooks, d.ID) })
+	return nil
 }
 
 // outline picks the findings to tell.

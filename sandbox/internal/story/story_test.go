@@ -3,6 +3,9 @@ package story_test
 import (
 	"context"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,6 +15,7 @@ import (
 	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
+	"github.com/paysandbox/paysandbox/sandbox/internal/server"
 	"github.com/paysandbox/paysandbox/sandbox/internal/story"
 )
 
@@ -121,5 +125,25 @@ func TestGather(t *testing.T) {
 	cancel()
 	if got, err := story.Gather(ended, sandbox.Control, verdict); err == nil || len(got.Chapters) != 4 {
 		t.Errorf("without a sandbox: got %d chapters and the error %v, want 4 and an error", len(got.Chapters), err)
+	}
+}
+
+func TestAWebhookFindingShowsItsDelivery(t *testing.T) {
+	t.Parallel()
+	trusting := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\x1b[2J\n") }))
+	defer trusting.Close()
+	sandbox := harness.Start(t, func(c *server.Config) { c.WebhookURL = trusting.URL })
+	sandbox.Arm("{at: webhook, do: forge}")
+	sandbox.Do(harness.Bob("a", fixtures.New(1).BobTransaction().JSON()), 201)
+	_, err := sandbox.Control.Webhooks(t.Context(), control.WebhookQuery{Drain: harness.Patience})
+	sandbox.Check(err)
+	verdict, err := sandbox.Control.Verdict(t.Context(), control.VerdictQuery{})
+	sandbox.Check(err)
+
+	got, err := story.Gather(t.Context(), sandbox.Control, verdict)
+	sandbox.Check(err)
+	want := regexp.MustCompile(`^warning: accepted-bad-webhook\n.*\n +WEBHOOK .*\n +\S+ +\+[\d.]+s +transaction\.\w+ +forge webhook +200 ok\\x1b\[2J\n  Fix: `)
+	if !want.MatchString(got.String()) {
+		t.Errorf("got\n%s", got)
 	}
 }

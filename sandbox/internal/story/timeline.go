@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
@@ -15,24 +16,51 @@ const (
 	maxCell = 60
 )
 
-// timeline returns an aligned table of requests under its heading, or nothing if there are none.
-func timeline(requests []control.Request) []string {
-	if len(requests) == 0 {
+func requestTable(requests []control.Request) []string {
+	var rows [][]string
+	for _, r := range requests {
+		rows = append(rows, []string{
+			r.ID, offset(requests[0].ArrivedAt, r.ArrivedAt), call(r), text.Abridge(r.Key, maxKey), work(r), faults(r.Faults), seen(r),
+		})
+	}
+	return table("REQUEST\tSENT\tCALL\tKEY\tPROVIDER\tFAULT\tCLIENT SAW", rows)
+}
+
+// webhookTable has a row for each attempt.
+func webhookTable(deliveries []control.Delivery) []string {
+	var rows [][]string
+	for _, d := range deliveries {
+		for _, attempt := range d.Attempts {
+			answer := attempt.Error
+			if attempt.Status != 0 {
+				answer = strings.TrimSpace(fmt.Sprintf("%d %s", attempt.Status, attempt.Answer))
+			}
+			rows = append(rows, []string{d.ID, offset(deliveries[0].CreatedAt, attempt.SentAt), d.Event, faults(d.Faults), answer})
+		}
+	}
+	return table("WEBHOOK\tSENT\tEVENT\tFAULT\tRECEIVER SAID", rows)
+}
+
+// table aligns the first rows under a heading. With no rows it returns nothing.
+func table(heading string, rows [][]string) []string {
+	if len(rows) == 0 {
 		return nil
 	}
-	var table strings.Builder
-	aligned := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(aligned, "REQUEST\tSENT\tCALL\tKEY\tPROVIDER\tFAULT\tCLIENT SAW")
-	for _, r := range requests {
-		sent := fmt.Sprintf("+%.3fs", r.ArrivedAt.Sub(requests[0].ArrivedAt).Seconds())
-		cells := []string{r.ID, sent, call(r), text.Abridge(r.Key, maxKey), work(r), faults(r), seen(r)}
+	var out strings.Builder
+	aligned := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	fmt.Fprint(aligned, heading)
+	for _, cells := range rows[:min(len(rows), maxSteps)] {
 		for i, cell := range cells {
 			cells[i] = text.Printable(text.Clip(cmp.Or(cell, "-"), maxCell))
 		}
-		fmt.Fprintln(aligned, strings.Join(cells, "\t"))
+		fmt.Fprint(aligned, "\n", strings.Join(cells, "\t"))
 	}
 	_ = aligned.Flush()
-	return strings.Split(strings.TrimSuffix(table.String(), "\n"), "\n")
+	return strings.Split(out.String(), "\n")
+}
+
+func offset(start, instant time.Time) string {
+	return fmt.Sprintf("+%.3fs", instant.Sub(start).Seconds())
 }
 
 func call(r control.Request) string {
@@ -62,12 +90,12 @@ func work(r control.Request) string {
 	}
 }
 
-func faults(r control.Request) string {
-	var hits []string
-	for _, hit := range r.Faults {
-		hits = append(hits, fmt.Sprintf("%s %s", hit.Do, hit.At))
+func faults(hits []control.Hit) string {
+	var names []string
+	for _, hit := range hits {
+		names = append(names, fmt.Sprintf("%s %s", hit.Do, hit.At))
 	}
-	return strings.Join(hits, ", ")
+	return strings.Join(names, ", ")
 }
 
 // seen says how a request ended for the client.

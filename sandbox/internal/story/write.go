@@ -66,11 +66,13 @@ func (c Chapter) lines(style Style) []string {
 		style.paint(sentence(string(c.Severity)+": "+c.ID), color.Bold, hue),
 		"  " + sentence(c.Message),
 	}
-	for i, row := range timeline(c.Timeline) {
-		if i == 0 {
-			row = style.paint(row, color.Faint)
+	for _, rows := range [][]string{requestTable(c.Timeline), webhookTable(c.Deliveries)} {
+		for i, row := range rows {
+			if i == 0 {
+				row = style.paint(row, color.Faint)
+			}
+			lines = append(lines, "    "+row)
 		}
-		lines = append(lines, "    "+row)
 	}
 	if c.Fix != "" {
 		lines = append(lines, "  "+style.paint("Fix:", color.Bold)+" "+sentence(c.Fix))
