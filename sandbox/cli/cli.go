@@ -32,6 +32,7 @@ type commands struct {
 	Clock     clockCommand     `cmd:"" help:"Read, advance or freeze the sandbox clock."`
 	Payments  paymentsCommand  `cmd:"" help:"List the payments, or move one to another status."`
 	Verdict   verdictCommand   `cmd:"" help:"Say whether the traffic so far lost or doubled a payment."`
+	Forward   forwardCommand   `cmd:"" help:"Carry a sandbox's webhooks to a receiver that it cannot reach."`
 	Reset     resetCommand     `cmd:"" help:"Go back to the start-up state."`
 	Health    healthCommand    `cmd:"" help:"Exit 0 if a sandbox is ready, and 1 if not."`
 	Scenarios scenariosCommand `cmd:"" help:"List the built-in scenarios, or check one."`

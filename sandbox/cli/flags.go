@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"strconv"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/accounts"
 	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
 	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
 )
 
 const defaultAddress = "127.0.0.1:8402"
@@ -91,8 +91,8 @@ func (f *sandboxFlags) config() (namespace.Config, error) {
 }
 
 func checkURL(flag, given string) error {
-	if parsed, err := url.Parse(given); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return fmt.Errorf("%s: %q is not a URL that starts with http:// or https://", flag, given)
+	if err := webhook.CheckURL(given); err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
 	}
 	return nil
 }

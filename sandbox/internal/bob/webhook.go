@@ -56,9 +56,15 @@ func (*channel) Backoff() []time.Duration {
 
 // channels returns the receivers of the transaction's events (BOB-CHECKOUT-4).
 func (t *transaction) channels() []*channel {
-	channels := t.account.project.channels
+	p := t.account.project
+	channels := p.channels
 	if s := t.session(); s != nil && s.channel != nil {
 		channels = append(slices.Clip(channels), s.channel)
+	}
+	if len(channels) == 0 && p.Name == defaultProject && t.account.ForwardURL != nil {
+		if url := t.account.ForwardURL(); url != "" {
+			return []*channel{{URL: url, Version: v2, Secret: p.WebhookSecret}}
+		}
 	}
 	return channels
 }

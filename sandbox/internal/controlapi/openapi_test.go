@@ -53,6 +53,7 @@ var parameterHelp = map[string]string{
 	"state":     "The state of an item.",
 	"q":         "Text to look for, in any letter case.",
 	"wait":      "How long to wait for an item, such as 10s.",
+	"to":        "The URL that the forwarder sends to.",
 	"drain":     "How long to wait until no webhook is due or under way, such as 10s.",
 	"payment":   "Payment ids, separated by commas.",
 	"event":     "A webhook event, such as transaction.paid.",

@@ -52,6 +52,10 @@ func Routes() []Route {
 			query: paged("api", "payment", "event", "state", "wait", "drain"), answer: control.List[control.Delivery]{}},
 		{Method: post, Path: "/webhooks/{id}/resend", summary: "Send a webhook again", handle: call.resendWebhook,
 			answer: control.Delivery{}},
+		{Method: post, Path: "/errands", summary: "Take over the sending of webhooks, and wait for some to send", handle: call.pullWebhooks,
+			query: []string{"to", "wait"}, answer: control.List[control.Errand]{}},
+		{Method: post, Path: "/errands/{id}", summary: "Report what the receiver answered", handle: call.reportWebhook,
+			body: control.ErrandReport{}},
 
 		{Method: get, Path: "/verdict", summary: "Judge the traffic", handle: call.judge,
 			query: []string{"after", "strict", "ignore", "baseline"}, answer: control.Verdict{}},

@@ -37,6 +37,8 @@ type Namespace struct {
 	*pipeline.Pipeline
 	Name string
 	Seed int64
+	// Relay is all that a reset hands on.
+	Relay *webhook.Relay
 
 	config   *Config
 	suffix   string
@@ -48,9 +50,9 @@ type Namespace struct {
 	scenario *scenario.Scenario
 }
 
-func open(config *Config, name, suffix string) (*Namespace, error) {
+func open(config *Config, name, suffix string, relay *webhook.Relay) (*Namespace, error) {
 	n := &Namespace{
-		Name: name, Seed: RandomSeed(), config: config, suffix: suffix,
+		Name: name, Seed: RandomSeed(), Relay: relay, config: config, suffix: suffix,
 		services: map[*provider.API]provider.Service{}, scenario: &scenario.Scenario{},
 	}
 	if config.Seed != nil {
@@ -64,8 +66,7 @@ func open(config *Config, name, suffix string) (*Namespace, error) {
 		MaxHang: cmp.Or(config.MaxHang, DefaultMaxHang), MaxHeld: limits.Held, RestartClient: config.RestartClient,
 	}
 	n.Webhooks = webhook.NewSender(webhook.Config{
-		Clock: n.Clock, Ledger: n.Ledger, Journal: n.Journal, Faults: n.Faults, Limit: limits.Webhooks,
-		Post: webhook.Poster{AllowHosts: config.AllowWebhookHosts}.Post,
+		Clock: n.Clock, Ledger: n.Ledger, Journal: n.Journal, Faults: n.Faults, Limit: limits.Webhooks, Post: relay.Post,
 	})
 	if config.Observe != nil {
 		n.Observe = func(entry journal.Entry) { config.Observe(name, entry) }
@@ -73,7 +74,8 @@ func open(config *Config, name, suffix string) (*Namespace, error) {
 	for _, api := range config.APIs {
 		n.services[api] = api.Open(provider.Env{
 			Clock: n.Clock, Ledger: n.Ledger, Rand: n.stream(api.Name), Suffix: suffix,
-			WebhookURL: config.WebhookURL, Notify: func(hook provider.Webhook) { n.Webhooks.Notify(api, hook) },
+			WebhookURL: config.WebhookURL, ForwardURL: relay.Target,
+			Notify: func(hook provider.Webhook) { n.Webhooks.Notify(api, hook) },
 		})
 	}
 	if err := n.loadStartUpState(); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
 )
 
 // A namespace's credentials are the fixtures' own, followed by suffixMark and a random tag.
@@ -72,7 +73,8 @@ func (r *Registry) Create(name string) (*Namespace, error) {
 }
 
 func (r *Registry) add(name, suffix string) (*Namespace, error) {
-	return r.install(name, suffix, func() error {
+	relay := webhook.NewRelay(webhook.Poster{AllowHosts: r.config.AllowWebhookHosts})
+	return r.install(name, suffix, relay, func() error {
 		if r.byName[name] != nil {
 			return fmt.Errorf("namespace %q: %w", name, ErrTaken)
 		}
@@ -86,7 +88,7 @@ func (r *Registry) add(name, suffix string) (*Namespace, error) {
 
 // Reset swaps a namespace for one in the start-up state, with the same credentials.
 func (r *Registry) Reset(old *Namespace) error {
-	_, err := r.install(old.Name, old.suffix, func() error {
+	_, err := r.install(old.Name, old.suffix, old.Relay, func() error {
 		if r.bySuffix[old.suffix] == nil {
 			return unknown(old.Name)
 		}
@@ -97,8 +99,8 @@ func (r *Registry) Reset(old *Namespace) error {
 
 // install opens a namespace outside the lock, since fixtures may take a while, and puts it in place
 // if admit, which runs under the lock, agrees. Whichever namespace is left over is closed.
-func (r *Registry) install(name, suffix string, admit func() error) (*Namespace, error) {
-	fresh, err := open(&r.config, name, suffix)
+func (r *Registry) install(name, suffix string, relay *webhook.Relay, admit func() error) (*Namespace, error) {
+	fresh, err := open(&r.config, name, suffix, relay)
 	if err != nil {
 		return nil, err
 	}

@@ -90,6 +90,9 @@ type Env struct {
 	Suffix string
 	// WebhookURL, if set, is where the default account's events go.
 	WebhookURL string
+	// ForwardURL, if set, returns where the default account's events go now if they have no other
+	// receiver, or "". It is safe under the provider's lock.
+	ForwardURL func() string
 	// Notify queues a webhook. It never blocks or calls back, so it is safe under the provider's lock.
 	Notify func(Webhook)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -57,14 +58,25 @@ type refusedError struct{ reason string }
 
 func (e *refusedError) Error() string { return e.reason }
 
+// CheckURL returns an error unless a URL is one that HTTP can reach.
+func CheckURL(given string) error {
+	if parsed, err := url.Parse(given); err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return fmt.Errorf("%q is not a URL that starts with http:// or https://", text.Clip(given, 200))
+	}
+	return nil
+}
+
 // Post makes one POST on a connection of its own, where net/http never resends in silence. It uses no
 // proxy and follows no redirect.
 func (p Poster) Post(ctx context.Context, parcel Parcel) (Answer, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, parcel.URL, bytes.NewReader(parcel.Body))
-	if err != nil || request.URL.Hostname() == "" || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
-		return Answer{}, &refusedError{"the target is not a URL that starts with http:// or https://"}
+	if err := CheckURL(parcel.URL); err != nil {
+		return Answer{}, &refusedError{err.Error()}
 	}
-	request.Header = parcel.Header.Clone()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, parcel.URL, bytes.NewReader(parcel.Body))
+	if err != nil {
+		return Answer{}, err
+	}
+	maps.Copy(request.Header, parcel.Header)
 	request.Header.Set("User-Agent", "paysandbox")
 	dialer := net.Dialer{Control: p.guard(request.URL.Hostname())}
 	client := http.Client{
