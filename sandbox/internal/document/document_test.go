@@ -106,6 +106,14 @@ func TestErrorsNameTheSlip(t *testing.T) {
 	}
 }
 
+func TestErrorsBlameNoSlipThatWasNotMade(t *testing.T) {
+	for _, source := range []string{"{\n\t\"items\": [\n\t\ttrue}", "name: a # note: b\n]"} {
+		if _, err := load(source); err == nil || strings.Contains(err.Error(), ";") {
+			t.Errorf("%q: got %v, want an error with no advice", source, err)
+		}
+	}
+}
+
 func TestJSONStringsKeepWhatYAMLWouldFold(t *testing.T) {
 	const want = "a\u0085b\u2028 c\x7f"
 	if got, err := load(`{"name":"` + want + `"}`); err != nil || got.Name != want {

@@ -13,13 +13,13 @@ var slips = []struct {
 	sign   *regexp.Regexp
 	advice string
 }{
-	{regexp.MustCompile(`^ *\t[\t ]*[^\s"{}\[\]]`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`^ *\t\s*(- |\w+:)`), "indent with spaces, not tabs"},
 	{regexp.MustCompile(`(^ *|[:-])\x{a0}`), "there is a no-break space, as in text copied from a web page; type a plain one"},
 	{regexp.MustCompile("^\\s*```"), "remove the ``` lines around the text"},
 	{regexp.MustCompile(`(^|\s)/[/*]\s`), "JSON has no comments, and YAML's start with #"},
 	{regexp.MustCompile(`^%YAML`), "remove the %YAML line"},
 	{regexp.MustCompile(`^[\s-]*\w+:[^\s/]`), "put a space after the colon"},
-	{regexp.MustCompile(`^[\s-]*\w+: +([*@%]|[^"'{\[]*: )`), "put quotes around a value that starts with *, @ or %, or holds \": \""},
+	{regexp.MustCompile(`^[\s-]*\w+: +([*@%]|[^"'{\[#]*: )`), "put quotes around a value that starts with *, @ or %, or holds \": \""},
 	{regexp.MustCompile(`^[\d.]+$`), "a comma ends a value, so write a number with a point and no thousands separator"},
 }
 
