@@ -8,9 +8,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/paysandbox/paysandbox/internal/ruledocs"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 )
+
+func TestEveryRuleHasAGradeAndATest(t *testing.T) { ruledocs.Check(t, "../../../docs/c2c.md") }
 
 // shop is a merchant's view of a real sandbox, for the tests of the rules.
 type shop struct {
