@@ -50,8 +50,8 @@ type runFlags struct {
 func (f *runFlags) runnerConfig(ctx context.Context, parsed *kong.Context) (config runner.Config, err error) {
 	config = runner.Config{
 		Command: f.Command, Environment: os.Environ(), Templates: f.Env, Verify: f.Verify,
-		Parallel: int(f.Parallel), Timeout: time.Duration(f.Timeout), FastForward: f.FastForward, KeepEvidence: f.HTML != "",
-		Trial: trial.Options{Strict: f.Strict, NoBaseline: f.NoBaseline, Settle: time.Duration(f.Settle)},
+		Parallel: int(f.Parallel), Timeout: time.Duration(f.Timeout), KeepEvidence: f.HTML != "",
+		Trial: trial.Options{Strict: f.Strict, NoBaseline: f.NoBaseline, Settle: time.Duration(f.Settle), FastForward: f.FastForward},
 	}
 	switch {
 	case len(f.Command) == 0:
@@ -80,11 +80,8 @@ func (f *runFlags) remote(ctx context.Context, parsed *kong.Context) (*runner.Re
 	if err := flags.Validate(); err != nil {
 		return nil, err
 	}
-	switch {
-	case f.Parallel > 1:
+	if f.Parallel > 1 {
 		return nil, errors.New("--parallel cannot go with --url, whose scenarios go one by one in one namespace")
-	case f.FastForward:
-		return nil, errors.New("--fast-forward cannot go with --url; have CMD move the clock with `paysandbox clock`")
 	}
 	for _, flag := range givenFlags(parsed) {
 		// The seed still drives the scenarios' probabilities.

@@ -23,6 +23,8 @@ type Health struct {
 type Clock struct {
 	Now    time.Time `json:"now"`
 	Frozen bool      `json:"frozen"`
+	// Next is when the next settlement or webhook retry is due, if one is. It is never an expiry.
+	Next time.Time `json:"next,omitzero"`
 }
 
 // ClockChange freezes, thaws or advances a clock. A nil Frozen leaves it as it is.

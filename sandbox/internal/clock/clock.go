@@ -99,16 +99,14 @@ func (c *Clock) Advance(by time.Duration) error {
 	return nil
 }
 
-// SkipToProgress advances to the next Progress task, and reports whether there was one.
-func (c *Clock) SkipToProgress() bool {
+// NextProgress returns when the next Progress task is due, or the zero time if there is none.
+func (c *Clock) NextProgress() time.Time {
 	c.mu.Lock()
-	waiting := c.queues[Progress]
-	if len(waiting) > 0 {
-		c.reading = c.reading.Add(max(0, time.Duration(waiting[0].due-c.now().UnixNano())))
+	defer c.mu.Unlock()
+	if waiting := c.queues[Progress]; len(waiting) > 0 {
+		return time.Unix(0, waiting[0].due).UTC()
 	}
-	c.mu.Unlock()
-	c.fireDue()
-	return len(waiting) > 0
+	return time.Time{}
 }
 
 // At schedules a task. Tasks due at one instant fire in the order they were scheduled.

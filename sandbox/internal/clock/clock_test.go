@@ -50,18 +50,20 @@ func TestTasksFireInRealTimeUnlessFrozen(t *testing.T) {
 	})
 }
 
-func TestSkipToProgressNeverAimsAtAnExpiry(t *testing.T) {
+func TestNextProgressIsNeverAnExpiry(t *testing.T) {
 	c := New()
 	defer c.Close()
 	c.SetFrozen(true)
 	start := c.Now()
-	c.At(start.Add(5*time.Second), Progress, Func(func(time.Time) {}))
-	c.At(start.Add(time.Hour), Expiry, Func(func(time.Time) { t.Error("the expiry fired") }))
-	if !c.SkipToProgress() || c.SkipToProgress() {
-		t.Error("want exactly one skip")
+	for _, after := range []time.Duration{time.Second, time.Hour} {
+		c.At(start.Add(after), Expiry, Func(func(time.Time) {}))
 	}
-	if got := c.Now().Sub(start); got != 5*time.Second {
-		t.Errorf("skipped %v, want 5s", got)
+	c.At(start.Add(5*time.Second), Progress, Func(func(time.Time) {}))
+	if got := c.NextProgress().Sub(start); got != 5*time.Second {
+		t.Errorf("the next is in %v, want 5s", got)
+	}
+	if err := c.Advance(5 * time.Second); err != nil || !c.NextProgress().IsZero() {
+		t.Errorf("got %v and %v, want none left", err, c.NextProgress())
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func (c call) readClock() (any, error) {
-	return control.Clock{Now: c.in.Clock.Now(), Frozen: c.in.Clock.Frozen()}, nil
+	return control.Clock{Now: c.in.Clock.Now(), Frozen: c.in.Clock.Frozen(), Next: c.in.Clock.NextProgress()}, nil
 }
 
 func (c call) changeClock() (any, error) {

@@ -60,6 +60,9 @@ func Search(ctx context.Context, config runner.Config, options Options) (Result,
 		return Result{Summary: runner.Summary{Result: control.Inconclusive}}, err
 	}
 	s.runner = started
+	if sent := len(happyPath.Evidence.Webhooks); sent > 0 {
+		s.gap("%s: give the webhook-* scenarios to --scenario", text.Count(sent, "webhook"))
+	}
 	roots := s.roots(trace(happyPath.Evidence.Requests))
 	if s.record(happyPath); s.Failure == nil {
 		err = s.descend(ctx, roots)

@@ -41,6 +41,9 @@ func newMembers(leader int, mark string) *members {
 
 func (m *members) signal(signal syscall.Signal) bool {
 	running := m.find()
+	if len(running) == 0 {
+		return false
+	}
 	// The group comes first, and as one, so that no member outlives another for long enough to act on it.
 	_ = syscall.Kill(-m.leader.id, signal)
 	for _, member := range running {
@@ -48,7 +51,7 @@ func (m *members) signal(signal syscall.Signal) bool {
 			_ = syscall.Kill(member.id, signal)
 		}
 	}
-	return len(running) > 0
+	return true
 }
 
 // find returns the members that are running.

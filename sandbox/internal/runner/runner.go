@@ -28,10 +28,9 @@ type Config struct {
 	Sandbox namespace.Config
 	Remote  *Remote
 
-	Parallel    int
-	Timeout     time.Duration
-	FastForward bool
-	Trial       trial.Options
+	Parallel int
+	Timeout  time.Duration
+	Trial    trial.Options
 	// KeepEvidence fills in Outcome.Evidence.
 	KeepEvidence bool
 	// Begun, if set, is told of each scenario that starts, and what it returns of that scenario's end.

@@ -78,7 +78,7 @@ func (x *round) play(ctx context.Context) (err error) {
 	}
 	// The check comes after the verdict, so that its own requests tell the client nothing, and before
 	// the program's helpers are stopped, so that it can ask them.
-	for _, step := range []func(context.Context) error{x.takeBaseline, x.noteHang, x.keepEvidence, x.verify} {
+	for _, step := range []func(context.Context) error{x.takeBaseline, x.noteHang, x.noteSilence, x.keepEvidence, x.verify} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -91,12 +91,14 @@ func (x *round) play(ctx context.Context) (err error) {
 
 // runProgram returns when the program has ended and the sandbox has settled.
 func (x *round) runProgram(ctx context.Context) (exit trial.Exit, err error) {
-	if x.config.FastForward {
-		defer x.stage.fastForward()()
-	}
 	limited, cancel := context.WithTimeout(ctx, x.config.Timeout)
-	defer cancel()
+	passed := make(chan error, 1)
+	go func() { passed <- x.trial.Pass(limited) }()
 	x.ExitCode, x.Restarts, err = x.program.run(limited, x.env.command(x.config.Command))
+	cancel()
+	if err := <-passed; err != nil {
+		return exit, err
+	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		x.TimedOut, exit.StoppedAt = true, time.Now()
@@ -128,6 +130,30 @@ func (x *round) noteHang(ctx context.Context) error {
 	return nil
 }
 
+// noteSilence tells of a happy path whose webhooks all came to nothing.
+func (x *round) noteSilence(ctx context.Context) error {
+	if x.baseline != nil {
+		return nil
+	}
+	var why string
+	for delivery, err := range x.trial.Webhooks(ctx) {
+		if err != nil {
+			return err
+		}
+		why = cmp.Or(why, delivery.Reason)
+		for _, attempt := range delivery.Attempts {
+			if attempt.Status != 0 {
+				return nil
+			}
+			why = attempt.Error
+		}
+	}
+	if why != "" {
+		x.Notes = append(x.Notes, "No webhook reached a receiver: "+why)
+	}
+	return nil
+}
+
 func (x *round) keepEvidence(ctx context.Context) (err error) {
 	if !x.config.KeepEvidence {
 		return nil
@@ -135,7 +161,10 @@ func (x *round) keepEvidence(ctx context.Context) (err error) {
 	if x.Evidence.Faults, err = x.stage.client.Faults(ctx); err != nil {
 		return err
 	}
-	x.Evidence.Requests, err = collect(x.trial.Requests(ctx))
+	if x.Evidence.Requests, err = collect(x.trial.Requests(ctx)); err != nil {
+		return err
+	}
+	x.Evidence.Webhooks, err = collect(x.trial.Webhooks(ctx))
 	return err
 }
 

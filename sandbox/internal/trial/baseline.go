@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
 	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
@@ -24,13 +25,15 @@ var (
 // Baseline is what the client does without faults.
 type Baseline struct {
 	Usage map[string]control.Usage
-	// subjects holds each distinct request that a rule could have met.
+	// subjects holds each distinct request and webhook that a rule could have met.
 	subjects map[subject]bool
+	// notified is true if any webhook was sent.
+	notified bool
 }
 
 // subject is the part of a fault.Subject that can be a map's key.
 type subject struct {
-	api, kind, method, path, key string
+	api, kind, method, path, key, event string
 }
 
 // Baseline reads the happy path's trial, given its verdict.
@@ -47,6 +50,12 @@ func (t *Trial) Baseline(ctx context.Context, judged control.Verdict) (*Baseline
 		if !request.Ignored {
 			b.subjects[subjectOf(request)] = true
 		}
+	}
+	for delivery, err := range t.Webhooks(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		b.subjects[subject{api: delivery.API, event: delivery.Event}], b.notified = true, true
 	}
 	switch total := Total(b.Usage); {
 	case telling.ID == "":
@@ -87,15 +96,21 @@ func Total(usage map[string]control.Usage) (total control.Usage) {
 
 // Skips says why a scenario is not worth running, or returns "" if it is.
 func (b *Baseline) Skips(s *scenario.Scenario) string {
-	if len(s.Faults) == 0 || slices.ContainsFunc(s.Faults, b.meets) {
+	// The scenario's own fixtures may add a receiver.
+	mayMeet := func(rule *fault.Rule) bool {
+		return b.meets(rule) || rule.At == control.AtWebhook && len(s.Fixtures) > 0
+	}
+	if len(s.Faults) == 0 || slices.ContainsFunc(s.Faults, mayMeet) {
 		return ""
 	}
 	rule := s.Faults[0]
 	what := "request that its rules match"
 	switch {
 	case len(s.Faults) > 1:
+	case rule.At == control.AtWebhook && !b.notified:
+		return "no webhook was sent: there is no target (--webhook-url, or the order's own URL), or no event for it"
 	case rule.At == control.AtWebhook:
-		return "no " + strings.TrimSpace(rule.Match.Event+" webhook") + " was sent without faults"
+		return "no " + strings.TrimSpace(rule.Match.Event+" webhook") + " was sent before the end; --fast-forward or --settle lets a payment settle"
 	case rule.Match == control.Match{API: rule.Match.API, Kind: rule.Match.Kind} && rule.Match.Kind != "any":
 		what = strings.TrimSpace(rule.Match.API + " " + rule.Match.Kind)
 	}
@@ -104,6 +119,9 @@ func (b *Baseline) Skips(s *scenario.Scenario) string {
 
 func (b *Baseline) meets(rule *fault.Rule) bool {
 	for seen := range b.subjects {
+		if rule.Do == control.Early && seen.event != "" && hasEvent(seen.api, rule.Match.Event) {
+			seen.event = rule.Match.Event // the rule brings its event about, and needs only a receiver
+		}
 		if rule.Matches(seen.expand()) {
 			return true
 		}
@@ -111,9 +129,11 @@ func (b *Baseline) meets(rule *fault.Rule) bool {
 	return false
 }
 
-// Matches reports whether a rule's match picks a request of the journal.
-func Matches(rule *fault.Rule, request control.Request) bool {
-	return !request.Ignored && request.CopyOf == "" && rule.Matches(subjectOf(request).expand())
+func hasEvent(name, event string) bool {
+	return slices.ContainsFunc(apis.All(), func(api *provider.API) bool {
+		_, has := api.Events[event]
+		return has && api.Name == name
+	})
 }
 
 func subjectOf(request control.Request) subject {
@@ -125,7 +145,7 @@ func subjectOf(request control.Request) subject {
 }
 
 func (s subject) expand() fault.Subject {
-	expanded := fault.Subject{API: s.api, Method: s.method, Path: s.path, Key: s.key}
+	expanded := fault.Subject{API: s.api, Method: s.method, Path: s.path, Key: s.key, Event: s.event}
 	for kind := range provider.Browser {
 		if kind.String() == s.kind {
 			expanded.Kind = kind

@@ -11,8 +11,19 @@ const pageSize = 1000
 
 // Requests yields the trial's requests, oldest first, and ends after an error.
 func (t *Trial) Requests(ctx context.Context) iter.Seq2[control.Request, error] {
-	return paged(t.lastRequest, func(r control.Request) string { return r.ID }, func(page control.Page) (control.List[control.Request], error) {
+	return t.requestsAfter(ctx, t.lastRequest)
+}
+
+func (t *Trial) requestsAfter(ctx context.Context, id string) iter.Seq2[control.Request, error] {
+	return paged(id, func(r control.Request) string { return r.ID }, func(page control.Page) (control.List[control.Request], error) {
 		return t.sandbox.Requests(ctx, control.RequestQuery{Page: page})
+	})
+}
+
+// Webhooks yields the trial's deliveries, as Requests does its requests.
+func (t *Trial) Webhooks(ctx context.Context) iter.Seq2[control.Delivery, error] {
+	return paged(t.lastWebhook, func(d control.Delivery) string { return d.ID }, func(page control.Page) (control.List[control.Delivery], error) {
+		return t.sandbox.Webhooks(ctx, control.WebhookQuery{Page: page})
 	})
 }
 

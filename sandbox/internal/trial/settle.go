@@ -1,7 +1,9 @@
 package trial
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -14,23 +16,54 @@ const (
 	hangUpTime = 50 * time.Millisecond
 	// releaseRounds is one for each fault point, since a released request may be held again at the next.
 	releaseRounds = 3
+	// drainTime outlasts several attempts on a receiver that never answers.
+	drainTime = time.Minute
 )
 
-// Settle follows the client's end. It releases what is held, lands the stragglers, and waits Options.Settle.
+// Settle follows the client's end. It releases the requests that are held, lands the stragglers,
+// and waits Options.Settle. Then it releases the webhooks, and waits for the attempts that are due.
 func (t *Trial) Settle(ctx context.Context) error {
-	if err := t.release(ctx); err != nil || t.options.Settle == 0 {
+	// A webhook is held for the sake of what happens meanwhile, so it has to sit out the wait.
+	if t.options.FastForward || t.options.Settle > 0 {
+		if err := t.release(ctx, func(fault control.Fault) bool { return fault.At != control.AtWebhook }); err != nil {
+			return err
+		}
+		waiting, cancel := context.WithTimeout(ctx, t.options.Settle)
+		defer cancel()
+		if err := cmp.Or(t.Pass(waiting), t.runOut(ctx)); err != nil {
+			return err
+		}
+	}
+	if err := t.release(ctx, func(control.Fault) bool { return true }); err != nil {
 		return err
 	}
-	if err := pause(ctx, t.options.Settle); err != nil {
-		return err
-	}
-	return t.release(ctx)
+	return t.runOut(ctx)
 }
 
-func (t *Trial) release(ctx context.Context) error {
+// runOut waits for the webhook attempts that are due and, with Options.FastForward, for all that can
+// be made due. It stops at a receiver that is down, which most likely ended with the client.
+func (t *Trial) runOut(ctx context.Context) (err error) {
+	if !t.options.FastForward {
+		_, err = t.drain(ctx)
+		return err
+	}
+	for moved := true; moved && err == nil; {
+		moved, err = t.skip(ctx, math.MaxInt64)
+	}
+	return err
+}
+
+// drain waits until no webhook attempt is due or under way, and returns the newest deliveries that
+// have one still to come.
+func (t *Trial) drain(ctx context.Context) ([]control.Delivery, error) {
+	pending, err := t.sandbox.Webhooks(ctx, control.WebhookQuery{Page: control.Page{Limit: 10, Newest: true}, State: "pending", Drain: drainTime})
+	return pending.Items, err
+}
+
+func (t *Trial) release(ctx context.Context, picks func(control.Fault) bool) error {
 	for range releaseRounds {
 		faults, err := t.sandbox.Faults(ctx)
-		holding := slices.DeleteFunc(faults, func(fault control.Fault) bool { return fault.Held == 0 })
+		holding := slices.DeleteFunc(faults, func(fault control.Fault) bool { return fault.Held == 0 || !picks(fault) })
 		if err != nil || len(holding) == 0 {
 			return err
 		}

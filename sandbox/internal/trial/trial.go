@@ -33,6 +33,8 @@ type Options struct {
 	NoBaseline bool
 	// Settle is how long background work gets once the client has ended.
 	Settle time.Duration
+	// FastForward skips the clock to each settlement and webhook retry, in Pass and in Settle.
+	FastForward bool
 	// MayGiveUp excuses a client that used up a fair number of attempts with one key.
 	MayGiveUp bool
 }
@@ -42,8 +44,9 @@ type Trial struct {
 	sandbox  *control.Client
 	scenario *scenario.Scenario
 	options  Options
-	// lastRequest is the newest from before the trial, if the namespace was in use.
-	lastRequest string
+	// lastRequest and lastWebhook are the newest from before the trial, if the namespace was in use.
+	lastRequest, lastWebhook string
+	forward                  forward
 }
 
 // Begin loads a scenario. What the namespace saw before is not judged.
@@ -60,6 +63,14 @@ func Begin(ctx context.Context, sandbox *control.Client, s *scenario.Scenario, o
 	}
 	for _, request := range newest.Items {
 		t.lastRequest = request.ID
+	}
+	t.forward = forward{lastRead: t.lastRequest, inDoubt: map[string]time.Duration{}}
+	sent, err := sandbox.Webhooks(ctx, control.WebhookQuery{Page: control.Page{Limit: 1, Newest: true}})
+	if err != nil {
+		return nil, err
+	}
+	for _, delivery := range sent.Items {
+		t.lastWebhook = delivery.ID
 	}
 	if _, err := sandbox.LoadScenario(ctx, document); err != nil {
 		return nil, fmt.Errorf("loading the scenario %s: %w", s.Name, err)
