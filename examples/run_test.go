@@ -9,12 +9,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	_ "github.com/paysandbox/paysandbox/sandbox/cli" // so that a change to the binary ends a cached result
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )
+
+const programs = ". ./examples/naive ./examples/mistakes ./examples/go/bob ./examples/go/c2c"
 
 // bin is the folder of the binaries that TestMain builds.
 var bin string
@@ -31,7 +34,7 @@ func buildAndTest(m *testing.M) (err error) {
 		return err
 	}
 	defer os.RemoveAll(bin)
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "..", "./naive", "./mistakes", "./go/bob", "./go/c2c")
+	build := exec.Command("go", append([]string{"-C", "..", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin}, strings.Fields(programs)...)...)
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
