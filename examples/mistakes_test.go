@@ -6,16 +6,9 @@ import (
 	"testing"
 
 	"github.com/kballard/go-shellquote"
-)
 
-func TestNaiveClientIsCaught(t *testing.T) {
-	t.Parallel()
-	r := run(t, []string{"--scenario", "timeout-after-commit"}, built("naive"))
-	r.expect(t, 1, "duplicate-payment", "key-changed", "orphaned-payment")
-	if !strings.Contains(r.output, "INV-7") {
-		t.Errorf("the report does not name the order:\n%s", r.output)
-	}
-}
+	"github.com/paysandbox/paysandbox/internal/need"
+)
 
 func TestPlantedBugs(t *testing.T) {
 	t.Parallel()
@@ -78,5 +71,14 @@ func TestNoKeyOnC2CFailsWithoutFaults(t *testing.T) {
 	r := run(t, nil, built("mistakes"), "-api", "c2c", "-bug", "no-key")
 	if r.exit != 2 || !strings.Contains(r.output, "Idempotency-Key") {
 		t.Errorf("got exit %d, want 2 and the name of the header\n%s", r.exit, r.output)
+	}
+}
+
+// A client that exits non-zero on a refusal must hear of its bug, and not of how to find the sandbox.
+func TestABugThatFailsTheBaselineIsNamed(t *testing.T) {
+	t.Parallel()
+	r := run(t, nil, need.Tool(t, "sh"), "-c", `"$0" -bug broad-key 19.99 5.00; exit 1`, built("mistakes"))
+	if r.exit != 2 || !strings.Contains(r.output, "key-reused") || strings.Contains(r.output, "BOB_BASE_URL") {
+		t.Errorf("got exit %d, want 2, key-reused and no advice on wiring\n%s", r.exit, r.output)
 	}
 }

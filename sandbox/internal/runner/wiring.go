@@ -66,10 +66,22 @@ func (x *round) takeBaseline(ctx context.Context) (err error) {
 	x.measured, err = x.trial.Baseline(ctx, x.Verdict)
 	if errors.Is(err, trial.ErrNoCalls) || errors.Is(err, trial.ErrNothingCreated) {
 		problems, err = append(problems, err.Error()), nil
+	} else if !x.TimedOut {
+		advice = exitAdvice(x.Verdict.Findings)
 	}
 	if err != nil || len(problems) == 0 {
 		return err
 	}
 	x.program.stop()
 	return &WiringError{Problem: strings.Join(problems, ", and "), Output: x.program.output.Lines(), Advice: advice}
+}
+
+// exitAdvice is for a program that paid in the sandbox, so is wired right, and then failed.
+func exitAdvice(findings []control.Finding) string {
+	advice := "The program reached the sandbox, but it must also exit 0 when nothing goes wrong."
+	if len(findings) == 0 {
+		return advice
+	}
+	gravest := findings[0]
+	return fmt.Sprintf("%s Its traffic shows %s:\n  %s\n  Fix: %s", advice, gravest.ID, gravest.Message, gravest.Fix)
 }
