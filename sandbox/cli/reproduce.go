@@ -63,7 +63,8 @@ func shellLine(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = shellquote.Join(word)
-		if text.Printable(word) != word {
+		// The library leaves control characters as they are, and a # that would start a comment.
+		if text.Printable(word) != word || strings.HasPrefix(word, "#") {
 			quoted[i] = "$'" + text.Printable(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(word)) + "'"
 		}
 	}
