@@ -135,7 +135,7 @@ func TestClientsTimeOutByThemselves(t *testing.T) {
 func TestWorkersThatRaceForAnOrderPayOnce(t *testing.T) {
 	eachClient(t, bobOnly, func(t *testing.T, _ string, client []string) {
 		sb := sandbox.Start(t)
-		env := wired(sb, t.TempDir())
+		env := append(wired(sb, t.TempDir()), "PAYMENTS_BACKOFF_MS=200") // time for the winner to finish
 		var workers sync.WaitGroup
 		for range 3 {
 			workers.Go(func() { call(t, env, client, 0, "INV-7") })

@@ -67,7 +67,7 @@ func (x *round) takeBaseline(ctx context.Context) (err error) {
 	if errors.Is(err, trial.ErrNoCalls) || errors.Is(err, trial.ErrNothingCreated) {
 		problems, err = append(problems, err.Error()), nil
 	} else if !x.TimedOut {
-		advice = exitAdvice(x.Verdict.Findings)
+		advice = exitAdvice(x.Findings)
 	}
 	if err != nil || len(problems) == 0 {
 		return err
