@@ -12,6 +12,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/runner"
 	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
 	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
 )
 
@@ -79,11 +80,13 @@ func (b branch) scenario() (*scenario.Scenario, error) {
 }
 
 // keepsake returns a failure's scenario as a lasting test. Two faults can use up three attempts, so
-// it lets the mended client give up, unless giving up is what was wrong.
+// it lets the mended client give up, unless that would also excuse this failure.
 func keepsake(failure runner.Outcome) *scenario.Scenario {
-	kept := *failure.Scenario
-	kept.Description = "Found by `paysandbox explore`: " + failure.Findings[0].ID + "."
-	if len(kept.Faults) > 1 && !slices.Contains(verdict.GiveUpIDs(), failure.Findings[0].ID) {
+	kept, gravest := *failure.Scenario, failure.Findings[0].ID
+	kept.Description = "Found by `paysandbox explore`: " + gravest + "."
+	// Where a client may give up and exits non-zero, --verify is not run.
+	wouldExcuse := slices.Contains(verdict.GiveUpIDs(), gravest) || gravest == trial.Expectation && failure.ExitCode != 0
+	if len(kept.Faults) > 1 && !wouldExcuse {
 		kept.Ignore = verdict.GiveUpIDs()
 	}
 	return &kept

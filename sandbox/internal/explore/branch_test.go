@@ -103,6 +103,21 @@ func TestProvoked(t *testing.T) {
 	}
 }
 
+func TestASavedFailureNeverExcusesItself(t *testing.T) {
+	rule := control.Rule{At: control.AfterCommit, Do: control.Close}
+	twoFaults, err := branch{rules: []control.Rule{rule, rule}}.scenario()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for id, mayGiveUp := range map[string]bool{"duplicate-payment": true, "orphaned-payment": false, "expectation": false} {
+		failure := runner.Outcome{Scenario: twoFaults, ExitCode: 1}
+		failure.Findings = []control.Finding{{ID: id}}
+		if ignore := keepsake(failure).Ignore; len(ignore) > 0 != mayGiveUp {
+			t.Errorf("after %s, it ignores %v", id, ignore)
+		}
+	}
+}
+
 func TestShardsShareOutEveryBranchOnce(t *testing.T) {
 	var dealt []string
 	for index := 1; index <= 3; index++ {

@@ -67,7 +67,7 @@ func (t *Trial) release(ctx context.Context, picks func(control.Fault) bool) err
 		if err != nil || len(holding) == 0 {
 			return err
 		}
-		waiting, err := t.Waiting(ctx)
+		waiting, err := t.waiting(ctx)
 		if err == nil && len(waiting) > 0 {
 			err = pause(ctx, hangUpTime)
 		}
@@ -83,8 +83,8 @@ func (t *Trial) release(ctx context.Context, picks func(control.Fault) bool) err
 	return nil
 }
 
-// Waiting returns the held requests whose client, for all the sandbox knows, still waits for an answer.
-func (t *Trial) Waiting(ctx context.Context) ([]control.Request, error) {
+// waiting returns the held requests whose client, for all the sandbox knows, still waits for an answer.
+func (t *Trial) waiting(ctx context.Context) ([]control.Request, error) {
 	held, err := t.sandbox.Requests(ctx, control.RequestQuery{Page: control.Page{After: t.lastRequest}, State: "held"})
 	return slices.DeleteFunc(held.Items, func(r control.Request) bool { return r.Ending != "" || r.CopyOf != "" }), err
 }

@@ -39,6 +39,17 @@ func TestSettleLandsAStraggler(t *testing.T) {
 	}
 }
 
+func TestAClientThatResetsTheSandboxDoesNotPass(t *testing.T) {
+	t.Parallel()
+	s, begun := begin(t, "reset-after-commit", trial.Options{})
+	s.Check(s.Control.Reset(t.Context()))
+	s.Do(order(), http.StatusCreated)
+	judged, err := begun.Judge(t.Context(), nil, trial.Exit{})
+	if s.Check(err); judged.Result != control.Inconclusive {
+		t.Errorf("got %+v", judged)
+	}
+}
+
 func TestFastForwardNeverOutrunsAKeyInDoubt(t *testing.T) {
 	t.Parallel()
 	s, begun := begin(t, "reset-after-commit", trial.Options{FastForward: true})
