@@ -94,6 +94,7 @@ func TestProviderDuplicate(t *testing.T) {
 			func(s *shop) { s.Arm(straggler); s.under(released, pix("a"), pix("a"), pix("a")) }, "pass provider-duplicate?", "",
 		},
 		"a new key is the client's doing": {func(s *shop) { s.under(released, pix("a"), pix("b")) }, doubled, ""},
+		"so is no key":                    {func(s *shop) { s.under(released, pix(""), pix("")) }, doubled + " missing-key?", ""},
 		"it excuses no later mistake": {
 			func(s *shop) { s.Arm(released); s.under(lostAnswer, pix("a"), pix("a"), pix("b")) }, doubled + " provider-duplicate?", "",
 		},
@@ -146,6 +147,12 @@ func TestBodyChanged(t *testing.T) {
 			"fail body-changed orphaned-payment", "changed customer.email and payment.amountCents, and got 4",
 		},
 		"no harm followed": {func(s *shop) { s.under(lostRequest, pix("a"), pix("a", dearer)) }, "fail body-changed", ""},
+		"after a 429 that hid a commit": {
+			func(s *shop) {
+				s.under("{at: after-commit, do: gateway-error, status: 429}", pix("a"), pix("a", dearer))
+			},
+			"fail body-changed orphaned-payment", "",
+		},
 		"a spent reader": {
 			func(s *shop) { s.under(lostAnswer, pix("a"), harness.Bob("a", nil)) }, "fail body-changed orphaned-payment", "had an empty body",
 		},

@@ -88,7 +88,7 @@ func (op *operation) waiting() bool { return op.ended == never }
 // extend adds an operation's next attempt.
 func (t *trial) extend(op *operation, a *attempt) {
 	a.number, a.guesses, a.leaves = len(op.attempts)+1, op.guesses, nil
-	if op.openAt(a.ID) && !a.sharesKey(op.doubt) && !a.sharesKey(op.last()) {
+	if op.openAt(a.ID) && !a.sharesKey(op.doubt) {
 		a.leaves = op.doubt
 	}
 	op.attempts = append(op.attempts, a)

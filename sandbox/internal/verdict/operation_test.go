@@ -73,8 +73,11 @@ func TestOperationHeader(t *testing.T) {
 		"joins unlike attempts": {
 			func(s *shop) { s.under(lostAnswer, named("cart-1", pix("a")), named("cart-1", pix("b", dearer))) }, doubled, "cart-1 was charged twice",
 		},
-		"shows a double click":      {func(s *shop) { s.send(named("1", pix("a")), named("1", pix("b"))) }, "fail duplicate-payment", ""},
-		"shows a swallowed order":   {func(s *shop) { s.send(named("1", pix("a")), named("2", pix("a"))) }, "fail key-reused", "That order was never placed"},
+		"shows a double click":    {func(s *shop) { s.send(named("1", pix("a")), named("1", pix("b"))) }, "fail duplicate-payment", ""},
+		"shows a swallowed order": {func(s *shop) { s.send(named("1", pix("a")), named("2", pix("a"))) }, "fail key-reused", "That order was never placed"},
+		"shows an order that takes a key in doubt": {
+			func(s *shop) { s.under(lostRequest, named("1", pix("a")), named("2", pix("a"))) }, "fail key-reused gave-up?", "named another operation (2)",
+		},
 		"on one attempt of a key":   {func(s *shop) { s.under(lostAnswer, pix("a"), named("1", pix("a")), pix("a")) }, "pass", ""},
 		"a new key after a refusal": {func(s *shop) { s.send(named("1", pix("a", invalid)), named("1", pix("b"))) }, "pass", ""},
 		"failing over after a refusal": {
