@@ -1,9 +1,13 @@
 package bob
 
 import (
+	"bytes"
+	"encoding/hex"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/google/uuid"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/bob/schema"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
@@ -166,10 +170,21 @@ func (a *account) filterTransactions(l *listing[*transaction]) {
 	}
 	if search, ok := l.text("search", 1, 200); ok {
 		search = strings.ToLower(search)
-		likeUUID := strings.Trim(search, "0123456789abcdef-") == ""
-		l.where(func(t *transaction) bool {
-			return strings.Contains(t.contact, search) || likeUUID && strings.Contains(t.externalID.String(), search)
-		})
+		inUUID := uuidContains(search)
+		l.where(func(t *transaction) bool { return strings.Contains(t.contact, search) || inUUID(t.externalID) })
+	}
+}
+
+// uuidContains returns a test for a part of a UUID's text. It writes out only a UUID that has the
+// part's digits, since a search meets every transaction.
+func uuidContains(part string) func(uuid.UUID) bool {
+	if whole, err := uuid.Parse(part); err == nil && whole.String() == part {
+		return func(id uuid.UUID) bool { return id == whole }
+	}
+	possible, bare := strings.Trim(part, "0123456789abcdef-") == "", []byte(strings.ReplaceAll(part, "-", ""))
+	return func(id uuid.UUID) bool {
+		var room [32]byte
+		return possible && bytes.Contains(hex.AppendEncode(room[:0], id[:]), bare) && strings.Contains(id.String(), part)
 	}
 }
 

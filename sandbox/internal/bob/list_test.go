@@ -26,6 +26,8 @@ func TestBOB_LIST_1(t *testing.T) {
 	} {
 		c.wantListed(transactionsPath, query, want)
 	}
+	c.wantListed(transactionsPath, "search="+strings.ToUpper(first.Field("data.externalId")[4:20]), ana)
+	c.wantListed(transactionsPath, "search="+strings.ReplaceAll(first.Field("data.externalId"), "-", ""))
 	c.wantListed(transactionsPath, "search=Curso")
 	for _, search := range []string{"Bruno C", "example.org", "876543", "955550101"} {
 		c.wantListed(customersPath, "search="+search, c.customerOf(other))
