@@ -15,6 +15,7 @@ func TestTheCommandsOnThesePagesWork(t *testing.T) {
 	shell := need.Tool(t, "sh")
 	need.Tool(t, "curl")
 	for page, outputs := range map[string][]string{
+		"bob.md":       {`"status":"waiting_payment"`, `"token":"btk_`},
 		"c2c.md":       {`"status":"Pending","stage":"Created"`, `"Completed"`},
 		"fixtures.md":  {`"success":true`, `"orderType":"Withdrawal"`},
 		"scenarios.md": {"do: hang"},

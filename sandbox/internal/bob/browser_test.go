@@ -51,6 +51,7 @@ func TestPagesInChromium(t *testing.T) {
 		tab.Eval("navigator.clipboard.writeText = async text => { window.copied = text }")
 		tab.Click("button", "Copy")
 		tab.Await(fmt.Sprintf("window.copied === %q", code))
+		tab.AwaitText("#copy", "Copied")
 		tab.Click("button", "Pay R$ 19,02")
 		tab.AwaitText("h1", "shop /thanks")
 		c.sessionStatus(session).has("data.status", "PAID")

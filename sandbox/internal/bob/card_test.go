@@ -69,15 +69,15 @@ func TestBOB_CARD_4(t *testing.T) {
 }
 
 func TestBOB_CARD_5(t *testing.T) {
-	c := newClient(t)
-	for action, status := range map[string]string{"pay": "paid", "fail": "cancelled"} {
+	c, _ := subscribed(t, "v2", 200)
+	for action, event := range map[string]string{"pay": "paid", "fail": "failed"} {
 		created := c.create("", c.card(1990, control.Card3DS)).is(201)
 		page := created.Field("data.nextActionUrl")
 		created.has("data.status", "waiting_payment", "data.nextAction.type", "redirect", "data.nextAction.url", page)
 		c.Advance(time.Minute)
 		c.read(created.id()).has("data.status", "waiting_payment", "data.checkoutUrl", "")
 		c.press(page, action).is(303)
-		c.wantStatus(created.id(), status)
+		c.wantEvents(created.id(), "created", event)
 	}
 }
 

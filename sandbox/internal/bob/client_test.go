@@ -203,6 +203,20 @@ func (c client) wantStatus(id, status string) {
 	c.read(id).is(200).has("data.status", status)
 }
 
+// wantEvents checks the events that a payment has fired, in order, without their "transaction.".
+func (c client) wantEvents(payment string, want ...string) {
+	c.t.Helper()
+	var got []string
+	for _, delivery := range c.Webhooks() {
+		if delivery.Payment == payment {
+			got = append(got, strings.TrimPrefix(delivery.Event, "transaction."))
+		}
+	}
+	if !slices.Equal(got, want) {
+		c.t.Errorf("%s fired %v, want %v", payment, got, want)
+	}
+}
+
 func (c client) lastPayment() control.Payment {
 	payments := c.Payments()
 	return payments[len(payments)-1]

@@ -13,7 +13,7 @@ import (
 )
 
 func TestListedPayments(t *testing.T) {
-	c := newClient(t, `payments: [
+	c, _ := subscribed(t, "v2", 200, `payments: [
 		{id: corder0007, request: {customer: {name: Ana, document: "01234567890", documentType: CPF}, payment: {amountCents: 1990, product: Curso}}},
 		{id: corder0008, status: Waiting Payment, request: {payment: {amountCents: 500}}},
 		{id: corder0009, status: refunded, live: true, request: {paymentMethod: credit_card}}]`)
@@ -23,6 +23,8 @@ func TestListedPayments(t *testing.T) {
 	c.Advance(time.Minute) // no amount settles a pre-loaded payment
 	c.wantListed(transactionsPath, "status=waiting_payment", "corder0008")
 	c.pay("corder0008").is(200)
+	c.wantEvents("corder0007")
+	c.wantEvents("corder0008", "paid")
 	if got := c.lastPayment().Origin; got != control.FromFixtures {
 		t.Errorf("the origin is %s", got)
 	}

@@ -170,7 +170,7 @@ func TestBOB_IDEM_10(t *testing.T) {
 }
 
 func TestBOB_IDEM_11(t *testing.T) {
-	c := newClient(t)
+	c, _ := subscribed(t, "v2", 200)
 	created := c.create("created").fresh()
 	c.Arm("{at: in-flight, do: bob.unpersisted}")
 	accepted := c.create("accepted").is(202).header("X-Idempotent-Replayed", "")
@@ -178,6 +178,7 @@ func TestBOB_IDEM_11(t *testing.T) {
 	c.wantStatus(created.id(), "paid")
 	c.create("created").replays(created).has("data.status", "waiting_payment")
 	c.create("accepted").replays(accepted).holds(`"id":null`)
+	c.wantEvents(created.id(), "created", "paid")
 }
 
 func TestBOB_IDEM_12(t *testing.T) {

@@ -35,7 +35,7 @@ func returnsTo(shop string) set {
 }
 
 func TestButtonsEndASessionAndLeadToTheShop(t *testing.T) {
-	c := newClient(t)
+	c, _ := subscribed(t, "v2", 200)
 	for _, button := range []struct{ action, status, path, words string }{
 		{"pay", "PAID", "/thanks?order=7", "Payment complete"},
 		{"fail", "FAILED", "/cart", "Payment failed"},
@@ -49,6 +49,7 @@ func TestButtonsEndASessionAndLeadToTheShop(t *testing.T) {
 			c.press(page, action).is(303).header("Location", "https://shop.example"+button.path)
 			c.sessionStatus(session).has("data.status", button.status)
 		}
+		c.wantEvents(c.lastPayment().ID, "created", strings.ToLower(button.status))
 		c.open(page).is(200).holds(button.words, `href="https://shop.example`+button.path)
 	}
 }

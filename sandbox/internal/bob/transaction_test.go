@@ -2,7 +2,6 @@ package bob_test
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -81,13 +80,7 @@ func TestBOB_TX_2(t *testing.T) {
 		"checkoutUrl expirationDate externalId id status":          byCrypto,
 		"cardBrand cardLastFour externalId id installments status": c.card(1990, control.CardApprove),
 	} {
-		var body struct {
-			Data map[string]any `json:"data"`
-		}
-		c.create("", change).is(201).has("success", "true", "data.status", "waiting_payment").Decode(t, &body)
-		if got := strings.Join(slices.Sorted(maps.Keys(body.Data)), " "); got != members {
-			t.Errorf("got the members %s, want %s", got, members)
-		}
+		c.create("", change).is(201).has("success", "true", "data.status", "waiting_payment").members("data", members)
 	}
 	c.read(c.charge(set{"payment.expirationDays": 3, "payment.quantity": 4})).
 		has("data.expirationDate", c.in(72*time.Hour), "data.quantity", "4", "data.amountCents", "1990")
@@ -103,7 +96,7 @@ func TestBOB_TX_3(t *testing.T) {
 }
 
 func TestBOB_TX_4(t *testing.T) {
-	c := newClient(t)
+	c, _ := subscribed(t, "v2", 200)
 	c.Arm("{at: in-flight, do: bob.unpersisted}")
 	crypto := c.charge(byCrypto) // only a Pix uses the rule up
 	accepted := c.create("k").is(202).holds(`"id":null`).matches("data.pixCode", "^000201")
@@ -113,6 +106,7 @@ func TestBOB_TX_4(t *testing.T) {
 	c.Advance(time.Minute - time.Millisecond)
 	c.wantListed(transactionsPath, "", crypto).has("meta.total", "1")
 	c.read(id).is(404).hints("202")
+	c.wantEvents(id)
 	c.get(customer).has("data.totalTransactions", "1")
 
 	c.Advance(time.Millisecond)
@@ -121,10 +115,11 @@ func TestBOB_TX_4(t *testing.T) {
 	c.get(customer).has("data.totalTransactions", "2")
 	c.Advance(5 * time.Second)
 	c.wantStatus(id, "paid")
+	c.wantEvents(id, "created", "paid")
 }
 
 func TestBOB_TX_4_PayingBringsItIntoSight(t *testing.T) {
-	c := newClient(t)
+	c, _ := subscribed(t, "v2", 200)
 	c.Arm("{at: in-flight, do: bob.unpersisted}")
 	c.create("k").is(202)
 	id := c.lastPayment().ID
@@ -132,6 +127,7 @@ func TestBOB_TX_4_PayingBringsItIntoSight(t *testing.T) {
 	c.wantListed(transactionsPath, "status=paid", id)
 	c.Advance(time.Hour)
 	c.wantListed(transactionsPath, "status=paid", id)
+	c.wantEvents(id, "created", "paid")
 }
 
 func TestBOB_TX_5(t *testing.T) {
@@ -252,19 +248,23 @@ func TestBOB_DEDUP_4(t *testing.T) {
 	c.WantPayments(1)
 }
 
-func TestBOB_DEDUP_5(t *testing.T) {
+func TestBOB_DEDUP_5_OffByDefault(t *testing.T) {
 	c := newClient(t)
 	c.create("a").fresh()
 	c.create("b").fresh()
 	c.WantPayments(2)
-	c.configure("pixDeduplication: true")
+}
+
+func TestBOB_DEDUP_5_TurnedOn(t *testing.T) {
+	c, _ := subscribed(t, "v2", 200, "pixDeduplication: true")
 	first := c.create("c", amount(500)).fresh()
 	c.create("d", amount(500)).fresh().has("data.id", first.id())
-	c.WantPayments(3)
+	c.WantPayments(1)
+	c.wantEvents(first.id(), "created")
 }
 
 func TestBOB_SANDBOX_1(t *testing.T) {
-	c := newClient(t)
+	c, _ := subscribed(t, "v2", 200)
 	expires, waits, pays, alsoPays := c.charge(amount(1001)), c.charge(amount(1002)), c.charge(amount(1003)), c.charge(amount(1021))
 	c.Advance(5*time.Second - time.Millisecond)
 	c.wantListed(transactionsPath, "status=waiting_payment", alsoPays, pays, waits, expires)
@@ -274,6 +274,9 @@ func TestBOB_SANDBOX_1(t *testing.T) {
 	c.wantStatus(waits, "waiting_payment")
 	c.Advance(30 * time.Minute)
 	c.wantStatus(waits, "expired")
+	c.wantEvents(expires, "created", "expired")
+	c.wantEvents(waits, "created", "expired")
+	c.wantEvents(pays, "created", "paid")
 }
 
 func TestBOB_SANDBOX_2(t *testing.T) {
@@ -301,11 +304,12 @@ func TestBOB_SANDBOX_3(t *testing.T) {
 }
 
 func TestBOB_SANDBOX_4(t *testing.T) {
-	c := newClient(t)
+	c, _ := subscribed(t, "v2", 200)
 	id := c.charge(amount(1902))
 	c.Advance(time.Minute)
 	c.pay(id).is(200).has("data.transactionId", id, "data.status", "paid", "data.paidAt", c.in(0))
 	c.read(id).has("data.status", "paid", "data.paidAt", c.in(0))
+	c.wantEvents(id, "created", "paid")
 }
 
 func TestBOB_SANDBOX_5(t *testing.T) {

@@ -1,7 +1,5 @@
-// @ts-check
-"use strict";
-
-const shown = document.querySelector("main")?.dataset.status;
+const shown = document.getElementsByTagName("main")[0].dataset.status;
+const button = document.querySelector("#copy");
 let leaving = false;
 
 /** Follows a payment that a timer or the control API has moved. */
@@ -12,20 +10,22 @@ async function watch() {
   else location.replace("?return");
 }
 
-/** Selects the Pix code and copies it. Browsers keep the clipboard from a plain-HTTP host other than this machine. */
+/**
+ * Selects the Pix code and copies it. Browsers keep the clipboard from a plain-HTTP host other than this machine.
+ * @returns {Promise<string>} the button's new label
+ */
 async function copy() {
   const code = /** @type {HTMLInputElement} */ (document.querySelector("#pix-code"));
-  const button = /** @type {HTMLElement} */ (document.querySelector("#copy"));
   code.select();
   try {
     await navigator.clipboard.writeText(code.value);
-    button.textContent = "Copied";
+    return "Copied";
   } catch {
-    button.textContent = "Selected";
+    return "Selected";
   }
 }
 
-document.querySelector("#copy")?.addEventListener("click", copy);
+if (button) button.addEventListener("click", () => copy().then(label => { button.textContent = label; }));
 // A button's own redirect must be the only visit to the shop.
 addEventListener("submit", () => { leaving = true; });
 watch();
