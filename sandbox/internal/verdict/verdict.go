@@ -123,6 +123,7 @@ func (t *trial) reasons() []string {
 	add(t.running > 0, "The sandbox is still at work on %s. Wait, or release what a fault holds, and ask again.", text.Count(t.running, "request"))
 	add(t.withheld > 0, "The client has not learned of %s, but a webhook is on its way. Wait, and ask again.", text.Count(t.withheld, "payment"))
 	add(t.unsent > 0, "The receiver has yet to answer %s that a fault changed. Wait, and ask again.", text.Count(t.unsent, "webhook"))
+	add(t.unsent == 0 && t.unheard(), "No receiver answered any webhook, so the webhook faults tested nothing. The list of webhooks says why.")
 	add(t.Journal.Dropped > t.After, "The journal was full, and dropped the requests up to %s. Judge only what followed, reset between tests, or raise --max-journal-entries and --max-journal-mib.", t.Journal.Dropped)
 	add(t.lacksWebhooks(), "The list of webhooks was full, and dropped the oldest. Reset the sandbox between tests, or raise --max-webhooks.")
 	add(t.overLimit != 0, "%s was refused by one of the sandbox's own limits, which the provider does not have. Reset the sandbox between tests.", t.overLimit)

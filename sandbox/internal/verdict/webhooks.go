@@ -44,6 +44,12 @@ func (t *trial) lacksWebhooks() bool {
 	return t.WebhooksDropped && (t.After == 0 || t.WebhooksDroppedAt > t.After)
 }
 
+// unheard reports whether a fault changed a webhook that was sent, and no receiver ever answered any.
+func (t *trial) unheard() bool {
+	return !slices.ContainsFunc(t.deliveries, (*Delivery).reached) &&
+		slices.ContainsFunc(t.deliveries, func(d *Delivery) bool { return len(d.Faults) > 0 && !d.met(control.Drop) })
+}
+
 func (t *trial) readWebhooks() {
 	t.announced = map[string]bool{}
 	for i := range t.Webhooks {
