@@ -14,6 +14,7 @@ import (
 
 	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
+	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
 	"github.com/paysandbox/paysandbox/sandbox/internal/server"
 )
 
@@ -117,6 +118,20 @@ func TestForwardWaitsForASandboxThatHasGone(t *testing.T) {
 	_, err = s.Control.CreateNamespace(t.Context(), "mine")
 	s.Check(err)
 	f.says("Forwarding")
+}
+
+func TestTheSandboxPostsItselfOnceForwardHasEnded(t *testing.T) {
+	t.Parallel()
+	own := harness.Receive(t, nil)
+	s := harness.Start(t, own.AsWebhookURL)
+	startForwarder(t, remoteFlags{URL: s.URL}, harness.Receive(t, nil).URL).stop()
+	in, err := s.Namespaces.Get(namespace.Default)
+	s.Check(err)
+	for in.Relay.Target() != "" { // until the hang-up is seen, or the lease is over
+		time.Sleep(time.Millisecond)
+	}
+	buyOnBob(s)
+	own.Next()
 }
 
 func TestForwardRefusesABadStart(t *testing.T) {

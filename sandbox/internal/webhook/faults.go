@@ -3,7 +3,6 @@ package webhook
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 	"unicode/utf16"
@@ -46,11 +45,7 @@ func (s *Sender) dispatch(d *Delivery) {
 	case control.Delay:
 		s.hold(d, firing, time.Duration(firing.For))
 	case control.Reorder:
-		key := d.awaited()
-		if s.overtaken[key] == nil {
-			s.overtaken[key] = map[ID]*Delivery{}
-		}
-		s.overtaken[key][d.ID] = d
+		s.reordered[d.awaited()] = append(s.reordered[d.awaited()], d)
 		s.hold(d, firing, cmp.Or(time.Duration(firing.For), reorderTime))
 	case control.Reformat:
 		d.flaw = control.Reformat
@@ -105,8 +100,12 @@ func (s *Sender) letGo(d *Delivery) {
 	d.unhold()
 	d.unhold = nil
 	key := d.awaited()
-	if delete(s.overtaken[key], d.ID); len(s.overtaken[key]) == 0 {
-		delete(s.overtaken, key)
+	waiting := s.reordered[key]
+	for len(waiting) > 0 && waiting[0].unhold == nil {
+		waiting = waiting[1:]
+	}
+	if s.reordered[key] = waiting; len(waiting) == 0 {
+		delete(s.reordered, key)
 	}
 }
 
@@ -122,10 +121,11 @@ func (d *Delivery) awaited() strand {
 // letFollow sends on the reordered deliveries that one has just overtaken.
 func (s *Sender) letFollow(leader *Delivery) {
 	for _, key := range [...]strand{{leader.receiver(), leader.Payment}, {receiver: leader.receiver()}} {
-		for _, id := range slices.Sorted(maps.Keys(s.overtaken[key])) {
-			if id < leader.ID {
-				s.resume(s.overtaken[key][id])
+		for _, d := range s.reordered[key] {
+			if d.ID > leader.ID {
+				break
 			}
+			s.resume(d)
 		}
 	}
 }

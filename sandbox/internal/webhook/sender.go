@@ -46,14 +46,15 @@ type Sender struct {
 	// droppedAt is the journal's latest ID when the newest delivery that was dropped was queued.
 	droppedAt journal.ID
 	queues    queues
-	// overtaken holds what a reorder fault keeps back, by the webhook that it waits for.
-	overtaken map[strand]map[ID]*Delivery
+	// reordered holds what a reorder fault keeps back, oldest first, by the webhook that it waits for.
+	// One that has been let go stays until those before it have gone too.
+	reordered map[strand][]*Delivery
 	changed   chan struct{} // nil while no one waits
 }
 
 // NewSender returns a sender with nothing to do.
 func NewSender(config Config) *Sender {
-	s := &Sender{config: config, overtaken: map[strand]map[ID]*Delivery{}}
+	s := &Sender{config: config, reordered: map[strand][]*Delivery{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.queues = queues{lines: map[lineKey]*line{}, start: s.start}
 	return s
