@@ -14,6 +14,13 @@ import (
 	"github.com/paysandbox/paysandbox/internal/need"
 )
 
+const (
+	// networkChanged is how Chromium fails its open requests, even on loopback, whenever the machine
+	// gains or loses an interface, as it does when another test starts a container.
+	networkChanged = "ERR_NETWORK_CHANGED"
+	lacksAFile     = `performance.getEntriesByType("resource").some(e => ["script", "link"].includes(e.initiatorType) && e.responseStatus === 0)`
+)
+
 // Browser is a running Chromium.
 type Browser struct{ ctx context.Context }
 
@@ -22,6 +29,8 @@ func Start(t testing.TB) *Browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(need.Tool(t, "chromium")), chromedp.DisableGPU, chromedp.Flag("hide-scrollbars", true),
+		// Text without coloured fringes looks right on any screen, and makes smaller screenshots.
+		chromedp.Flag("disable-lcd-text", true),
 		// Its sandbox cannot start in most containers, and it only ever opens the test's own pages.
 		chromedp.NoSandbox,
 		// No name resolves, so neither a page nor Chromium itself can reach past loopback.
@@ -51,6 +60,9 @@ func (b *Browser) Open(t testing.TB, url string, expected ...string) *Tab {
 				return
 			}
 			bad := message.IsException() || message.Type == "error" || message.Type == "warning"
+			if strings.Contains(message.Text, networkChanged) {
+				continue
+			}
 			if bad && !slices.ContainsFunc(expected, func(part string) bool { return strings.Contains(message.Text, part) }) {
 				t.Errorf("the console shows: %s (%s)", message.Text, message.URL)
 			}
@@ -62,6 +74,17 @@ func (b *Browser) Open(t testing.TB, url string, expected ...string) *Tab {
 	})
 	tab := &Tab{t: t, ctx: ctx}
 	tab.Resize(1280, 800)
-	tab.Do(chromedp.Navigate(url))
-	return tab
+	for range maxTries {
+		loading, cancel := context.WithTimeout(ctx, patience)
+		err := chromedp.Do(loading, chromedp.Navigate(url))
+		cancel()
+		if err != nil && !strings.Contains(err.Error(), networkChanged) {
+			t.Fatal(err)
+		}
+		if err == nil && tab.Eval(lacksAFile) == "false" {
+			return tab
+		}
+	}
+	t.Fatalf("%s never loaded whole", url)
+	return nil
 }

@@ -18,6 +18,7 @@ const (
 	// patience bounds a wait for what ought to come at once.
 	patience = 30 * time.Second
 	pollGap  = 20 * time.Millisecond
+	maxTries = 10
 )
 
 // Tab is one page. Its methods take CSS selectors, wait for their element, and fail the test on an error.
@@ -76,16 +77,34 @@ func find(selector, text string) string {
 // Click clicks, with the mouse, the first visible element that matches the selector and contains the text.
 func (tab *Tab) Click(selector, text string) {
 	tab.t.Helper()
-	// It waits until nothing covers the element, so the click cannot land on another.
-	centre := `(e => {
+	// A live page may move between aim and click. A click that would land elsewhere is swallowed, and made again.
+	aim := `(e => {
 		if (!e || e.disabled) return null;
 		e.scrollIntoView({block: "center"});
 		const box = e.getClientRects()[0], x = box.x + box.width / 2, y = box.y + box.height / 2;
-		return e.contains(document.elementFromPoint(x, y)) ? [x, y] : null;
+		if (!e.contains(document.elementFromPoint(x, y))) return null;
+		window.pendingClick?.abort();
+		const {signal} = window.pendingClick = new AbortController();
+		for (const type of ["mousedown", "click"]) addEventListener(type, event => {
+			if (!e.contains(event.target)) {
+				event.preventDefault();
+				event.stopImmediatePropagation();
+			} else if (type === "click") {
+				pendingClick.abort();
+			}
+		}, {capture: true, signal});
+		return window.clickPoint = [x, y];
 	})(` + find(selector, text) + ")"
-	tab.Await(centre)
-	point := Run(tab, chromedp.Evaluate[[2]float64](centre))
-	tab.Do(chromedp.MouseClickXY(point[0], point[1]))
+	for range maxTries {
+		tab.Await(aim)
+		point := Run(tab, chromedp.Evaluate[[2]float64]("clickPoint"))
+		tab.Do(chromedp.MouseClickXY(point[0], point[1]))
+		// An error means that the click has led to another page.
+		if missed, _ := chromedp.Run(tab.ctx, chromedp.Evaluate[bool]("!pendingClick.signal.aborted")); !missed {
+			return
+		}
+	}
+	tab.t.Fatalf("%s with the text %q kept moving away from the mouse", selector, text)
 }
 
 // Fill sets the value of a field or a select, and tells the page as typing would.
