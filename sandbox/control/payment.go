@@ -20,7 +20,8 @@ type Payment struct {
 	// Reference is C2C's merchantOrderRef, or Bob's product.
 	Reference string `json:"reference"`
 	// Method is Bob's paymentMethod, or C2C's orderType.
-	Method  string `json:"method"`
+	Method string `json:"method"`
+	// PixCode is the code that a Bob Pix was issued with, whatever its status is now.
 	PixCode string `json:"pixCode,omitzero"`
 	Origin  Origin `json:"origin"`
 	// CreatedAt is on the sandbox clock.

@@ -177,13 +177,20 @@ func (t *transaction) View() control.Payment {
 		ID: t.id, API: apiName, Account: t.account.caller.Account,
 		Status: t.status.String(), Next: namesOf(statuses[t.status].next...),
 		Amount: pix.Amount(t.cents), Currency: "BRL", Key: t.key, Reference: product,
-		Method: t.method.String(), PixCode: t.pixCode(), Origin: origin, CreatedAt: t.created.time(),
+		Method: t.method.String(), PixCode: t.issuedPixCode(), Origin: origin, CreatedAt: t.created.time(),
 	}
 }
 
 // pixCode is empty unless the transaction can be paid by Pix now (BOB-TX-1).
 func (t *transaction) pixCode() string {
-	if t.method != pixMethod || t.status != pending {
+	if t.status != pending {
+		return ""
+	}
+	return t.issuedPixCode()
+}
+
+func (t *transaction) issuedPixCode() string {
+	if t.method != pixMethod {
 		return ""
 	}
 	return pix.Code(t.externalID.String(), t.cents)

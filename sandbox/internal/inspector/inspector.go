@@ -3,16 +3,11 @@
 package inspector
 
 import (
-	"embed"
-	"io/fs"
+	"io"
 	"net/http"
-	"path"
 
 	"github.com/skip2/go-qrcode"
 )
-
-//go:embed web
-var web embed.FS
 
 // pagePolicy allows the page's own files and calls, and no markup made from strings.
 const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -24,21 +19,24 @@ const qrScale = 4
 // Routes returns the handlers of GET requests, by their path under /_sandbox. None of them reads the
 // sandbox's state, so none needs the admin token.
 func Routes() map[string]http.HandlerFunc {
-	page := serveFile("web/index.html")
-	routes := map[string]http.HandlerFunc{"": page, "/": page, "/inspector/qr.png": serveQR}
-	names, _ := fs.Glob(web, "web/*") // the pattern is valid
-	for _, name := range names {
-		if path.Ext(name) != ".html" {
-			routes["/inspector/"+path.Base(name)] = serveFile(name)
-		}
+	page := serveText("text/html", source, "index.html")
+	return map[string]http.HandlerFunc{
+		"":  page,
+		"/": page,
+
+		"/inspector/page.js":  serveText("text/javascript", scriptOf, "page"),
+		"/inspector/page.css": serveText("text/css", styleOf, "page"),
+		"/inspector/icon.svg": serveText("image/svg+xml", source, "icon.svg"),
+		"/inspector/qr.png":   serveQR,
 	}
-	return routes
 }
 
-func serveFile(name string) http.HandlerFunc {
-	return func(writer http.ResponseWriter, request *http.Request) {
+// serveText reads its text only when asked, since most sandboxes are never looked at.
+func serveText(mediaType string, read func(name string) string, name string) http.HandlerFunc {
+	return func(writer http.ResponseWriter, _ *http.Request) {
 		protect(writer.Header())
-		http.ServeFileFS(writer, request, web, name)
+		writer.Header().Set("Content-Type", mediaType+"; charset=utf-8")
+		_, _ = io.WriteString(writer, read(name)) // the only error is a viewer that has gone
 	}
 }
 

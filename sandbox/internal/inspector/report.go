@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"regexp"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,7 +42,7 @@ func WriteReport(w io.Writer, report Report) error {
 	if err != nil {
 		return err
 	}
-	script, style := bundle("report.js", map[string]bool{}), source("base.css")+source("timeline.css")+source("report.css")
+	script, style := scriptOf("report"), styleOf("report")
 	return page.Execute(w, struct {
 		Report
 		Policy       string
@@ -55,29 +53,6 @@ func WriteReport(w io.Writer, report Report) error {
 		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; base-uri 'none'; form-action 'none'; "+
 			"require-trusted-types-for 'script'", hashSource(script), hashSource(style)),
 	})
-}
-
-var importLine = regexp.MustCompile(`(?m)^import .* from "\./(.+)";\n`)
-
-// bundle joins a module and those it imports into one, each once, and after its own imports. So the
-// modules of the report must not share a top-level name, or rename what they import.
-func bundle(name string, included map[string]bool) string {
-	if included[name] {
-		return ""
-	}
-	included[name] = true
-	return importLine.ReplaceAllStringFunc(source(name), func(line string) string {
-		return bundle(importLine.FindStringSubmatch(line)[1], included)
-	})
-}
-
-// source returns an embedded file as a browser reads it, even from a checkout with CRLF line ends.
-func source(name string) string {
-	content, err := web.ReadFile("web/" + name)
-	if err != nil {
-		panic(err) // only this package's own files name one
-	}
-	return strings.ReplaceAll(string(content), "\r\n", "\n")
 }
 
 // hashSource names one inline script or style in a Content-Security-Policy.

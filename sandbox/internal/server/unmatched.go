@@ -19,6 +19,10 @@ import (
 // Outside /_sandbox it is a merchant's wiring mistake, so it is journalled under the likeliest API.
 func (r *router) unmatched(writer http.ResponseWriter, request *http.Request) {
 	asked := text.Clip(strings.TrimSuffix(request.URL.Path, "/"), 200)
+	if asked == "" && strings.Contains(request.Header.Get("Accept"), "text/html") {
+		http.Redirect(writer, request, controlapi.Prefix+"/", http.StatusFound)
+		return
+	}
 	if asked == "" || asked == "/favicon.ico" {
 		controlapi.Refuse(writer, http.StatusNotFound, "this is paysandbox; its inspector is at "+controlapi.Prefix+"/")
 		return

@@ -27,7 +27,13 @@ export async function playDemo(apiKey, keepsKey) {
   /** @type {(key: string, signal?: AbortSignal) => Promise<Response>} */
   const charge = (key, signal) => fetch("/api/v1/transactions", {
     method: "POST",
-    headers: { "Authorization": `Bearer ${apiKey}`, "Content-Type": "application/json", "Idempotency-Key": key },
+    headers: {
+      "Authorization": `Bearer ${apiKey}`,
+      "Content-Type": "application/json",
+      "Idempotency-Key": key,
+      // Without it, a receiver that acknowledges the first payment's webhook makes the retry look like a new order.
+      "X-Sandbox-Operation": DEMO_ORDER.payment.product,
+    },
     body: JSON.stringify(DEMO_ORDER),
     credentials: "omit",
     signal,

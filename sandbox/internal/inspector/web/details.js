@@ -14,7 +14,7 @@ export function openRequest(request) {
   // The name that the client used may mean nothing outside its container, but a report knows no other.
   const origin = document.body.id === "report" ? `http://${sent.headers.Host[0]}` : location.origin;
   openPanel(`Request ${request.id}`,
-    isUnheard(request) && el("p.callout.bad", {}, `This request made payment ${request.payment}, and its client was not told.`),
+    isUnheard(request) && el("p.callout.bad", {}, `This request made payment ${request.payment}, and its answer did not tell the client.`),
     request.hint && el("p.callout.warn", {}, request.hint),
     facts({
       "Account": request.account && `${request.api} / ${request.account}`,
@@ -26,10 +26,11 @@ export function openRequest(request) {
       "Faults": describeHits(request.faults),
       "Outcome": describeStep(clientStep(request)),
     }),
-    section("Request",
-      rawMessage(`${sent.method} ${sent.path}`, sent.headers, sent.body, copyButton("Copy as curl", curlCommand(sent, origin))),
-      sent.bodyBase64 && el("p.muted", {}, "The body is not valid UTF-8. The curl command has its exact bytes.")),
-    answer && section(request.delivered ? "Answer" : "Answer (not delivered)", rawMessage(`HTTP ${answer.status}`, answer.headers, answer.body)));
+    el("div.columns", {},
+      section("Request",
+        rawMessage(`${sent.method} ${sent.path}`, sent.headers, sent.body, copyButton("Copy as curl", curlCommand(sent, origin))),
+        sent.bodyBase64 && el("p.muted", {}, "The body is not valid UTF-8. The curl command has its exact bytes.")),
+      answer && section(request.delivered ? "Answer" : "Answer (not delivered)", rawMessage(`HTTP ${answer.status}`, answer.headers, answer.body))));
 }
 
 /** @param {Control.Delivery} webhook */

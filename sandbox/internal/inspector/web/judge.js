@@ -56,6 +56,7 @@ export class Judge extends EventTarget {
       throw error;
     })));
     const requests = found.filter(Boolean);
-    openFinding(finding, requests, await webhooksOf(requests), this.findings);
+    const webhooks = await webhooksOf([...requests.map((request) => request.payment), ...(finding.payments || [])]);
+    openFinding(finding, requests, webhooks, this.findings);
   }
 }

@@ -17,9 +17,11 @@ import { prepareWelcome } from "./welcome.js";
  * @property {string[]} filters The fields of the filter form that the listing takes.
  * @property {string} statusHint
  * @property {string} whenEmpty
- * @property {(items: any[]) => Promise<(list: HTMLElement, findings: Control.Finding[]) => void>} prepare
- *   Fetches what else the items need, and returns the function that draws them.
+ * @property {(items: any[], options: {partial: boolean}) => Promise<Draw>} prepare Fetches what else the
+ *   items need. They are partial if a filter or a newer page hides others.
  */
+
+/** @typedef {(list: HTMLElement, findings: Control.Finding[]) => void} Draw */
 
 const PAGE_SIZE = 50;
 const TYPING_PAUSE_MS = 250;
@@ -125,10 +127,10 @@ export class Listing {
 
     const note = filtered ? `No ${view.noun} matches these filters.` : view.whenEmpty;
     const welcomes = items.length === 0 && !filtered && view === trafficView;
-    /** @type {(list: HTMLElement, findings: Control.Finding[]) => void} */
+    /** @type {Draw} */
     const drawItems = welcomes ? await prepareWelcome()
       : items.length === 0 ? (list) => reconcile(list, [note], () => el("p.card.nothing", {}, note))
-        : await view.prepare(items);
+        : await view.prepare(items, { partial: filtered || cursors.length > 0 });
     return () => {
       drawItems(byId("list"), this.judge.findings);
       this.lastID = hasOlder ? items[items.length - 1].id : "";

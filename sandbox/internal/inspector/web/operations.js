@@ -6,6 +6,7 @@
  * @property {Control.Request[]} requests
  * @property {Control.Delivery[]} webhooks
  * @property {Control.Finding[]} findings
+ * @property {boolean} partial Whether later requests may be missing.
  */
 
 /**
@@ -15,24 +16,26 @@
  * @param {Control.Request[]} requests Oldest first.
  * @param {Control.Delivery[]} webhooks Oldest first.
  * @param {Control.Finding[]} findings
+ * @param {{partial: boolean}} options
  * @returns {Operation[]}
  */
-export function groupOperations(requests, webhooks, findings) {
+export function groupOperations(requests, webhooks, findings, { partial }) {
   const groups = new Groups();
   for (const request of requests) {
     groups.join(request.id, `operation ${request.operation}`);
     if (request.payment) groups.join(request.id, `payment ${request.payment}`);
     if (request.copyOf) groups.join(request.id, request.copyOf);
   }
-  for (const finding of findings.filter(({ id }) => id === "key-changed")) {
-    finding.requests.forEach((id) => groups.join(id, finding.requests[0]));
+  for (const { id, requests: cited, payments = [] } of findings) {
+    if (id === "key-changed") cited.forEach((request) => groups.join(request, cited[0]));
+    if (id === "duplicate-payment") payments.forEach((payment) => groups.join(`payment ${payment}`, `payment ${payments[0]}`));
   }
 
   /** @type {Map<string, Operation>} */
   const operations = new Map();
   for (const request of requests) {
     const group = groups.of(request.id);
-    const operation = operations.get(group) || { requests: [], webhooks: [], findings: [] };
+    const operation = operations.get(group) || { requests: [], webhooks: [], findings: [], partial };
     operation.requests.push(request);
     operations.set(group, operation);
   }

@@ -47,7 +47,7 @@ function scenarioSection(scenario, open) {
 
 /** @param {ScenarioReport} scenario */
 function scenarioContent({ result, verdict, requests, webhooks }) {
-  const operations = groupOperations(requests, webhooks, verdict.findings);
+  const operations = groupOperations(requests, webhooks, verdict.findings, { partial: false });
   // What was found, then what met a fault, then the rest: each in its order of arrival.
   /** @param {import("./operations.js").Operation} operation */
   const rank = (operation) => (operation.findings.length > 0 ? 0 : operation.requests.some((request) => request.faults) ? 1 : 2);

@@ -19,5 +19,5 @@ export async function loadScenarios() {
 
 function describeChoice() {
   const chosen = byId("scenarios").querySelector("option:checked");
-  setText(byId("scenario-help"), `${chosen ? chosen.getAttribute("title") : ""} Loading it replaces the rules above.`);
+  setText(byId("scenario-help"), `${chosen ? chosen.getAttribute("title") : ""} Loading it replaces the armed faults.`);
 }

@@ -1,5 +1,5 @@
 // Tells a request's or a webhook's story as the four steps of a timeline.
-import { count, elapsed, timeOfDay } from "./format.js";
+import { abridge, count, elapsed, timeOfDay } from "./format.js";
 
 /**
  * @typedef {object} Step
@@ -71,9 +71,10 @@ function arrivalStep(request) {
 function keyStep(request) {
   if (request.kind !== "create") return { mark: "skipped", label: "" };
   if (!request.key) return { mark: "warn", label: "No key" };
-  if (request.claimedAt) return { mark: "plain", label: "Key claimed", note: request.key };
-  if (request.replayed) return { mark: "plain", label: "Key known", note: request.key };
-  return { mark: "skipped", label: "Key not claimed", note: request.key };
+  const note = abridge(request.key, 25);
+  if (request.claimedAt) return { mark: "plain", label: "Key claimed", note };
+  if (request.replayed) return { mark: "plain", label: "Key known", note };
+  return { mark: "skipped", label: "Key not claimed", note };
 }
 
 /**

@@ -12,13 +12,16 @@ export const trafficView = {
   statusHint: "Status: 409, 5xx",
   whenEmpty: "No requests yet.",
 
-  /** @param {Control.Request[]} newestFirst */
-  async prepare(newestFirst) {
+  /**
+   * @param {Control.Request[]} newestFirst
+   * @param {{partial: boolean}} options
+   */
+  async prepare(newestFirst, options) {
     const requests = [...newestFirst].reverse();
-    const webhooks = await webhooksOf(requests);
+    const webhooks = await webhooksOf(requests.map((request) => request.payment));
     /** @param {import("./operations.js").Operation} operation */
     const age = (operation) => newestFirst.indexOf(operation.requests[operation.requests.length - 1]);
     return (list, findings) =>
-      reconcile(list, groupOperations(requests, webhooks, findings).sort((a, b) => age(a) - age(b)), operationCard);
+      reconcile(list, groupOperations(requests, webhooks, findings, options).sort((a, b) => age(a) - age(b)), operationCard);
   },
 };

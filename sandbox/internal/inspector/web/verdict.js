@@ -3,8 +3,8 @@ import { comparisons } from "./diff.js";
 import { el } from "./dom.js";
 import { count } from "./format.js";
 import { groupOperations } from "./operations.js";
-import { operationCard } from "./timeline.js";
-import { badge, openPanel, section } from "./widgets.js";
+import { operationCard, webhookTrack } from "./timeline.js";
+import { badge, fold, openPanel, section, severityTone } from "./widgets.js";
 
 /** More findings than this are folded, to keep the traffic in sight. */
 const MAX_UNFOLDED = 3;
@@ -25,16 +25,24 @@ export function resultTone(result) {
  * @param {(finding: Control.Finding) => (event: Event) => unknown} opener Makes the listener that opens a finding.
  */
 export function verdictBanner(verdict, opener) {
-  const rows = verdict.findings.map((finding) => el("button.finding",
-    { type: "button", "data-focus": `${finding.id} ${finding.requests[0]}`, click: opener(finding) },
-    badge(finding.severity === "error" ? "bad" : "warn", finding.id),
-    el("span.story", {}, finding.message)));
+  const rows = verdict.findings.map((finding) => findingRow(finding, opener(finding)));
   const folded = rows.splice(MAX_UNFOLDED);
   return el(`div.card.verdict.${resultTone(verdict.result)}`, {},
     el("header", {}, el("span.mark"), el("h2", {}, verdict.result), el("span", {}, verdictSummary(verdict))),
     ...rows,
-    folded.length > 0 && el("details", {}, el("summary", {}, count(folded.length, "more finding")), el("div.scroll", {}, ...folded)),
+    folded.length > 0 && fold("findings", count(folded.length, "more finding"), el("div.scroll", {}, ...folded)),
     ...(verdict.reasons || []).map((reason) => el("p.reason", {}, reason)));
+}
+
+/**
+ * @param {Control.Finding} finding
+ * @param {(event: Event) => unknown} open
+ */
+function findingRow(finding, open) {
+  const [headline] = finding.message.split(/(?<=\.) /, 1);
+  return el("button.finding", { type: "button", "data-focus": `${finding.id} ${finding.requests[0]}`, click: open },
+    badge(severityTone(finding), finding.id),
+    el("span.story", {}, headline, el("span.muted", {}, finding.message.slice(headline.length))));
 }
 
 /** @param {Control.Verdict} verdict */
@@ -59,12 +67,15 @@ function verdictSummary({ result, findings, usage }) {
  */
 export function openFinding(finding, requests, webhooks, findings) {
   const cited = requests.filter((request) => finding.requests.includes(request.id));
-  const operations = groupOperations(cited, webhooks, findings);
+  const operations = groupOperations(cited, webhooks, findings, { partial: true });
+  const drawn = operations.flatMap((operation) => operation.webhooks);
+  const citedWebhooks = webhooks.filter((webhook) => (finding.webhooks || []).includes(webhook.id) && !drawn.includes(webhook));
   const missing = finding.requests.length - cited.length;
   openPanel(finding.id,
-    el(`p.callout.${finding.severity === "error" ? "bad" : "warn"}`, {}, finding.message),
+    el(`p.callout.${severityTone(finding)}`, {}, finding.message),
     finding.fix && section("Fix", el("p", {}, finding.fix)),
     operations.length > 0 && section("Attempts", el("div.stack", {}, ...operations.map(operationCard))),
+    citedWebhooks.length > 0 && section("Webhooks", el("div.card.operation", {}, ...citedWebhooks.map(webhookTrack))),
     missing > 0 && el("p.muted", {}, `${count(missing, "request")} of this finding can no longer be shown.`),
     ...(COMPARED.includes(finding.id) ? operations.flatMap((operation) => comparisons(operation.requests)) : []));
 }

@@ -19,12 +19,12 @@ export const webhooksView = {
 };
 
 /**
- * Fetches the webhooks about the payments of some requests, oldest first.
- * @param {Control.Request[]} requests
+ * Fetches the webhooks about some payments, oldest first.
+ * @param {(string | undefined)[]} payments
  * @returns {Promise<Control.Delivery[]>}
  */
-export async function webhooksOf(requests) {
-  const payment = [...new Set(requests.map((request) => request.payment))].filter(Boolean).join(",");
+export async function webhooksOf(payments) {
+  const payment = [...new Set(payments)].filter(Boolean).join(",");
   return payment ? (await newest("/webhooks", MAX_ON_TIMELINES, { payment })).items.reverse() : [];
 }
 

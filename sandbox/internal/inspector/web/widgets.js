@@ -16,6 +16,14 @@ export function badge(tone, text) {
   return el(`span.badge.${tone}`, {}, text);
 }
 
+/**
+ * @param {Control.Finding} finding
+ * @returns {Tone}
+ */
+export function severityTone(finding) {
+  return finding.severity === "error" ? "bad" : "warn";
+}
+
 /** @param {string} api */
 export function apiTag(api) {
   return el("span.api", {}, api);
@@ -36,6 +44,22 @@ export function facts(values) {
  */
 export function section(title, ...content) {
   return el("section", {}, el("h3", {}, title), ...content);
+}
+
+/** @type {Set<string>} */
+const unfolded = new Set();
+
+/**
+ * Folded content. Once opened, it stays open when it is drawn anew under the same name.
+ * @param {string} name
+ * @param {string} summary
+ * @param {...Child} content
+ */
+export function fold(name, summary, ...content) {
+  const remember = () => (details.hasAttribute("open") ? unfolded.add(name) : unfolded.delete(name));
+  /** @type {HTMLElement} */
+  const details = el("details", { open: unfolded.has(name), toggle: remember }, el("summary", { "data-focus": name }, summary), ...content);
+  return details;
 }
 
 /**
