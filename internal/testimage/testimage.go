@@ -1,9 +1,10 @@
 // Package testimage builds the real Dockerfile for this module's tests, with no registry. Docker's
-// layer cache makes repeated builds quick; `docker image prune` frees it.
+// layer cache makes repeated builds quick.
 package testimage
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -84,7 +85,10 @@ var build = sync.OnceValues(func() (built images, err error) {
 		return built, err
 	}
 	root := packages[len(packages)-1].Dir
-	built.image, err = docker(nil, "build", "--quiet", "--force-rm", "--build-arg", "BUILDER="+built.builder, root)
+	// Without a tag of its own, the image would be deleted with the tag that Compose's test gives it.
+	place := sha256.Sum256([]byte(root))
+	tag := fmt.Sprintf("paysandbox-test:%x", place[:6])
+	built.image, err = docker(nil, "build", "--quiet", "--force-rm", "--tag", tag, "--build-arg", "BUILDER="+built.builder, root)
 	return built, err
 })
 

@@ -8,11 +8,13 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/internal/need"
 	"github.com/paysandbox/paysandbox/sandbox/internal/certs"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 	"github.com/paysandbox/paysandbox/sandbox/internal/server"
@@ -53,6 +55,18 @@ func TestTheSavedAuthorityVouchesForTheGivenHost(t *testing.T) {
 	}
 	if reply := payOverTLS(t, running, "other.example", authority); !errors.As(reply.Err, &x509.HostnameError{}) {
 		t.Errorf("under another name, got %d, %v", reply.Status, reply.Err)
+	}
+}
+
+func TestCurlTrustsTheSavedAuthority(t *testing.T) {
+	t.Parallel()
+	curl, file := need.Tool(t, "curl"), filepath.Join(t.TempDir(), "ca.pem")
+	running, err := startTLS(t, tlsFlags{TLSListen: anyPort, TLSCAOut: file})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command(curl, "--fail", "--noproxy", "*", "--cacert", file, running.TLSURL+"/_sandbox/health").CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
 	}
 }
 

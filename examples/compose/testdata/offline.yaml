@@ -1,0 +1,4 @@
+# The test's containers can reach each other, and nothing else.
+networks:
+  default:
+    internal: true

@@ -1,0 +1,64 @@
+package workflow_test
+
+import (
+	"encoding/xml"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jstemmer/go-junit-report/v2/junit"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/paysandbox/paysandbox/internal/need"
+)
+
+// The steps that need GitHub are not run. The test builds what they would install.
+func TestTheRunStepWritesWhatTheWorkflowUploads(t *testing.T) {
+	shell, folder := need.Tool(t, "sh"), t.TempDir()
+	var workflow struct {
+		Jobs map[string]struct {
+			Steps []struct {
+				Run  string
+				With struct{ Path string }
+			}
+		}
+	}
+	data, err := os.ReadFile("payments.yml")
+	if err := errors.Join(err, yaml.Unmarshal(data, &workflow)); err != nil {
+		t.Fatal(err)
+	}
+	run(t, exec.Command("go", "build", "-o", filepath.Join(folder, "paysandbox"), "../.."))
+	run(t, exec.Command("go", "build", "-o", filepath.Join(folder, "checkout"), "../go/bob"))
+
+	var report junit.Testsuites
+	for _, step := range workflow.Jobs["paysandbox"].Steps {
+		if strings.HasPrefix(step.Run, "paysandbox ") {
+			command := exec.Command(shell, "-c", step.Run)
+			command.Dir = folder
+			command.Env = append(os.Environ(), "PATH="+folder+string(os.PathListSeparator)+os.Getenv("PATH"), "PAYMENTS_TIMEOUT_MS=500", "PAYMENTS_BACKOFF_MS=10")
+			run(t, command)
+		}
+		for name := range strings.FieldsSeq(step.With.Path) {
+			uploaded, err := os.ReadFile(filepath.Join(folder, name))
+			if err == nil && filepath.Ext(name) == ".xml" {
+				err = xml.Unmarshal(uploaded, &report)
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	if report.Tests < 13 || report.Failures+report.Errors > 0 {
+		t.Errorf("the report has %d tests, %d failures and %d errors", report.Tests, report.Failures, report.Errors)
+	}
+}
+
+func run(t *testing.T, command *exec.Cmd) {
+	t.Helper()
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, out)
+	}
+}
