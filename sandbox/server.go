@@ -11,7 +11,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
 	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
 	"github.com/paysandbox/paysandbox/sandbox/internal/server"
-	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
 )
 
 // Start starts a sandbox on a free loopback port, and closes it when the test ends. A bad option
@@ -84,8 +84,11 @@ func WithScenario(nameOrFile string) Option {
 // WithWebhookURL sends the webhooks of Bob's demo project to a URL.
 func WithWebhookURL(url string) Option {
 	return func(s *settings) error {
+		if err := webhook.CheckURL(url); err != nil {
+			return fmt.Errorf("WithWebhookURL: %w", err)
+		}
 		s.WebhookURL = url
-		return text.CheckURL("WithWebhookURL", url)
+		return nil
 	}
 }
 
