@@ -60,7 +60,7 @@ func TestFiltersAndPages(t *testing.T) {
 	s.play("webhook-drop")
 	first, _ := s.buy("a"), s.buy("b")
 	s.Advance(settlement)
-	s.Move(deposit(s.Sandbox, "mk_live_sandbox", "c", s.Receiver.URL), "Failed")
+	s.Move(deposit(s.Sandbox, "mk_live_sandbox", "c", harness.Receive(t, nil).URL), "Failed")
 	for want, query := range map[string]control.WebhookQuery{
 		"2 3 of 5":   {Page: control.Page{After: "wh_1", Limit: 2}},
 		"2 1 of 5":   {Page: control.Page{After: "wh_3", Newest: true}},
