@@ -91,7 +91,7 @@ func (m *members) marks(orphan entry) bool {
 
 // readEntry parses /proc/ID/stat, as proc_pid_stat(5) describes it.
 func readEntry(name string) (process entry, ok bool) {
-	const state, parent, session, startTime = 0, 1, 3, 19 // counted from after the command's name
+	const state, parent, session, threads, startTime = 0, 1, 3, 17, 19 // counted from after the command's name
 	id, err := strconv.Atoi(name)
 	if err != nil {
 		return process, false
@@ -105,5 +105,7 @@ func readEntry(name string) (process entry, ok bool) {
 		value, _ := strconv.Atoi(fields[field])
 		return value
 	}
-	return entry{identity{id, number(startTime)}, number(parent), number(session), fields[state] == "Z"}, true
+	// The state is the first thread's. The files stay open until the last one has ended.
+	dead := fields[state] == "Z" && number(threads) <= 1
+	return entry{identity{id, number(startTime)}, number(parent), number(session), dead}, true
 }

@@ -222,7 +222,10 @@ func TestEachKeepsTheOrderAndStopsWhenTold(t *testing.T) {
 	}
 	names := []string{"double-failure", "read-fails", "late-request", "timeout-after-commit", "timeout-after-commit"}
 	var got []string
-	for outcome := range r.Each(t.Context(), load(t, names...)) {
+	for outcome, err := range r.Each(t.Context(), load(t, names...)) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		if got = append(got, outcome.Scenario.Name); len(got) == 3 {
 			break
 		}
