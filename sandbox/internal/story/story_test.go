@@ -147,3 +147,14 @@ func TestAWebhookFindingShowsItsDelivery(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestFindingsAboutTheSameRequestsShareATimeline(t *testing.T) {
+	t.Parallel()
+	chapter := sample().Chapters[0]
+	chapter.Requests = []string{"req_1"}
+	other := chapter
+	other.Requests = []string{"req_2"}
+	if got := (story.Story{Chapters: []story.Chapter{chapter, chapter, other}}).String(); strings.Count(got, "CLIENT SAW") != 2 {
+		t.Errorf("want two timelines in:\n%s", got)
+	}
+}

@@ -2,6 +2,7 @@ package story
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/fatih/color"
@@ -36,7 +37,11 @@ func (s Story) Write(w io.Writer, style Style) error {
 	add := func(lines []string) {
 		paragraphs = append(paragraphs, style.Indent+strings.Join(lines, "\n"+style.Indent)+"\n")
 	}
-	for _, chapter := range s.Chapters {
+	for i, chapter := range s.Chapters {
+		// One mistake is often several findings about the same requests.
+		if i > 0 && slices.Equal(chapter.Requests, s.Chapters[i-1].Requests) {
+			chapter.Timeline = nil
+		}
 		add(chapter.lines(style))
 	}
 	if len(s.Reasons) > 0 {
