@@ -112,7 +112,8 @@ func TestKeyChanged(t *testing.T) {
 		"after a refusal that ended the doubt": {
 			func(s *shop) { s.under(lostRequest, pix("a", invalid), pix("a", invalid), pix("b")) }, "pass", "",
 		},
-		"after a 429 alone": {func(s *shop) { s.under(throttle, pix("a"), pix("b")) }, "pass gave-up?", ""},
+		"after a 429 alone":         {func(s *shop) { s.under(throttle, pix("a"), pix("b")) }, "pass", ""},
+		"another order after a 429": {func(s *shop) { s.under(throttle, pix("a"), pix("b", dearer)) }, "pass gave-up?", ""},
 		"after an empty list": {
 			func(s *shop) { s.under(lostRequest, pix("a")); s.list(); s.send(pix("b")) }, "pass key-changed?", "listed payments (req_2) and saw none",
 		},

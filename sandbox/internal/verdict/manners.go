@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
@@ -88,8 +89,26 @@ func (op *operation) abandoned() bool {
 	return op.seen == never && !op.waiting() && (op.doubt == last || told(last.Entry) == provider.Throttled)
 }
 
+// resumed reports whether an order that was only turned away, so is safe to send under any key, came
+// again under another. A client that used up its attempts has given up whatever follows.
+func (t *trial) resumed(op *operation) bool {
+	if op.doubt != nil || op.name != "" || len(op.attempts) >= fairAttempts {
+		return false
+	}
+	var m matcher
+	if t.latestLike == nil {
+		t.latestLike = map[look]journal.ID{}
+		for _, a := range t.attempts {
+			for _, l := range m.looksOf(a) {
+				t.latestLike[l] = a.ID
+			}
+		}
+	}
+	return slices.ContainsFunc(m.looksOf(op.last()), func(l look) bool { return t.latestLike[l] > op.ended })
+}
+
 func (t *trial) checkGaveUp(op *operation) {
-	if !op.abandoned() {
+	if !op.abandoned() || t.resumed(op) {
 		return
 	}
 	t.add(warning(gaveUp), func() control.Finding {

@@ -52,6 +52,8 @@ type trial struct {
 	usage    map[string]*tally
 	// withheld counts the payments that a webhook on its way may yet tell the client of.
 	withheld int
+	// latestLike holds the last attempt with each look. It is nil until it is needed.
+	latestLike map[look]journal.ID
 }
 
 // Judge returns the verdict. Its time grows in line with the journal, and its size is bounded.
