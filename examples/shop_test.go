@@ -104,11 +104,11 @@ func TestShopsPlantedBugsAreCaught(t *testing.T) {
 		},
 		"a check on re-serialised JSON": {
 			patch{"webhook.go", "mac.Write(body)", "again, _ := json.Marshal(json.RawMessage(body)); mac.Write(again)"},
-			"webhook-reformat", "refused-good-webhook",
+			"webhook-reformat", "spaced and escaped in another way",
 		},
 		"double credit on a repeat": {
 			patch{"books.go", "isPaid && o.CreditedCents == 0", "isPaid"},
-			"webhook-duplicate", "INV-7 was credited 39.98, not 19.99",
+			"webhook-duplicate", "after its webhook was acknowledged, INV-7 was credited 39.98",
 		},
 		"a webhook ahead of its order is lost": {
 			patch{"books.go", "b.credit(o) // the webhook may have come before the answer did", ""},
@@ -122,9 +122,9 @@ func TestShopsPlantedBugsAreCaught(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			output, exit := testShop(t, buildShop(t, bug.patch), "--scenario", bug.scenario)
-			words := strings.Join(strings.Fields(output), " ")
-			if exit != 1 || !strings.Contains(words, "pass happy-path") || !strings.Contains(words, bug.sign) {
-				t.Errorf("got exit %d, want 1, with %q and a happy path that hides the bug\n%s", exit, bug.sign, output)
+			_, story, _ := strings.Cut(strings.Join(strings.Fields(output), " "), "FAIL "+bug.scenario+":")
+			if exit != 1 || !strings.Contains(story, bug.sign) {
+				t.Errorf("got exit %d, want 1 and %q under %s\n%s", exit, bug.sign, bug.scenario, output)
 			}
 		})
 	}
