@@ -91,6 +91,7 @@ func TestErrorsNameTheSlip(t *testing.T) {
 		"```yaml\nname: a\n```":                   "1: .*remove the ``` lines",
 		"{\n// mine\n\"name\": \"a\"}":            "2: .*JSON has no comments",
 		"{\"name\": \"a\" // mine\n}":             "1: .*JSON has no comments",
+		"// mine\n{\n\"name\": \"a\"}":            "3: .*JSON has no comments",
 		"%YAML 1.2\n---\nname: a":                 "1: .*remove the %YAML line",
 		"name:a\nenabled: true":                   "2: .*space after the colon",
 		"{name:a}":                                "1: .*space after the colon",

@@ -42,13 +42,13 @@ func syntaxError(file string, data []byte, cause *yaml.LoadError) error {
 	if start := cause.ContextMark.Line; start > 0 && start < line {
 		message += fmt.Sprintf(" (%s from line %d)", cause.ContextMsg, start)
 	}
-	// The parser may not notice a slip until the next line.
+	// The parser may not notice a slip until two lines later.
 	hint, number := "", 0
 	for typed := range bytes.Lines(data) {
 		if number++; number > line || hint != "" {
 			break
 		}
-		if number >= line-1 {
+		if number >= line-2 {
 			hint = advice(typed)
 		}
 	}
