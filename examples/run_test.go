@@ -17,7 +17,10 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )
 
-const programs = ". ./examples/naive ./examples/mistakes ./examples/go/bob ./examples/go/c2c ./examples/shop/tester"
+const (
+	tutorialPrograms = ". ./examples/naive ./examples/mistakes ./examples/go/bob ./examples/go/c2c"
+	programs         = tutorialPrograms + " ./examples/shop/tester"
+)
 
 // bin is the folder of the binaries that TestMain builds.
 var bin string

@@ -45,7 +45,7 @@ func TestTutorial(t *testing.T) {
 		t.Fatalf("the page has %d blocks of commands, and the test knows %d", len(blocks), 1+len(steps))
 	}
 	// TestMain has done the first block's work.
-	if build := "go build -o bin/ " + programs + "\n"; !strings.HasPrefix(blocks[0], build) {
+	if build := "go build -o bin/ " + tutorialPrograms + "\n"; !strings.HasPrefix(blocks[0], build) {
 		t.Errorf("the page should start with %s", build)
 	}
 
