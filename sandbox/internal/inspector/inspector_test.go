@@ -106,3 +106,19 @@ func policyIsEnforced(t *testing.T, chromium *browser.Browser) {
 		}
 	}
 }
+
+// The page asks once for the webhooks of all the payments that it shows.
+func TestWebhooksAreListedForSeveralPayments(t *testing.T) {
+	t.Parallel()
+	sb := harness.Start(t, withReceiver(t, http.StatusOK, ""))
+	sb.Freeze()
+	var ids []string
+	for _, key := range []string{"a", "b", "c"} {
+		ids = append(ids, sb.Do(harness.Bob(key, order(key, 19_99)), http.StatusCreated).Field("data.id"))
+	}
+	list, err := sb.Control.Webhooks(t.Context(), control.WebhookQuery{Payment: ids[0] + "," + ids[2]})
+	sb.Check(err)
+	if len(list.Items) != 2 || list.Items[0].Payment != ids[0] || list.Items[1].Payment != ids[2] {
+		t.Errorf("got %+v, want the webhooks of %s and %s", list.Items, ids[0], ids[2])
+	}
+}

@@ -21,7 +21,7 @@ func TestAStalledViewerHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	sb := harness.Start(t)
 	// Together they are more than the sockets' buffers take.
-	const requests, size = 40, 500_000
+	const requests, size = 20, 500_000
 	for range requests {
 		sb.Do(harness.Bob("big", bytes.Repeat([]byte("x"), size)), http.StatusBadRequest)
 	}

@@ -15,7 +15,7 @@ export function openRequest(request) {
   const origin = document.body.id === "report" ? `http://${sent.headers.Host[0]}` : location.origin;
   openPanel(`Request ${request.id}`,
     isUnheard(request) && el("p.callout.bad", {}, `This request made payment ${request.payment}, and its answer did not tell the client.`),
-    request.hint && el("p.callout.warn", {}, request.hint),
+    request.hint && el("p.callout.warn", {}, el("strong", {}, "Hint: "), request.hint),
     facts({
       "Account": request.account && `${request.api} / ${request.account}`,
       "Key": request.key,

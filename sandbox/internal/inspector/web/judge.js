@@ -2,6 +2,7 @@
 import { action } from "./actions.js";
 import { Refusal, get } from "./api.js";
 import { byId, reconcile } from "./dom.js";
+import { refresh } from "./poll.js";
 import { openFinding, verdictBanner } from "./verdict.js";
 import { webhooksOf } from "./webhooks.js";
 
@@ -17,20 +18,23 @@ export class Judge extends EventTarget {
     this.pulse = "";
     this.judgedPulse = "";
     this.judgedAt = 0;
-    this.empty = true;
+    this.arrivals = 0;
   }
 
   /**
    * @param {string} pulse Text that changes when the sandbox does.
-   * @param {boolean} empty Whether the journal is empty.
+   * @param {Control.Request | undefined} latest The journal's last entry.
    */
-  notice(pulse, empty) {
+  notice(pulse, latest) {
+    const arrivals = latest ? Number(latest.id.replace("req_", "")) : 0;
+    // After a reset the old findings would cite new requests, so they cannot wait out a long rest.
+    if (arrivals < this.arrivals) refresh();
     this.pulse = pulse;
-    this.empty = empty;
+    this.arrivals = arrivals;
   }
 
   async update() {
-    const { pulse, empty } = this;
+    const { pulse, arrivals } = this;
     if (pulse === this.judgedPulse && performance.now() - this.judgedAt < MAX_AGE_MS) return;
     /** @type {Control.Verdict | undefined} */
     const verdict = await get("/verdict").catch(() => undefined); // the pulse reports a lost connection
@@ -39,7 +43,7 @@ export class Judge extends EventTarget {
     this.judgedAt = performance.now();
     this.findings = verdict.findings;
 
-    const worthShowing = !empty || verdict.findings.length > 0;
+    const worthShowing = arrivals > 0 || verdict.findings.length > 0;
     document.title = worthShowing ? `${verdict.result} · paysandbox` : "paysandbox";
     reconcile(byId("verdict"), worthShowing ? [verdict] : [], () =>
       verdictBanner(verdict, (finding) => action(() => this.open(finding))));

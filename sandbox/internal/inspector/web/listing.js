@@ -47,6 +47,7 @@ export class Listing {
       clearTimeout(typing);
       typing = setTimeout(() => this.turnTo([]), TYPING_PAUSE_MS);
     });
+    filters.addEventListener("submit", (event) => event.preventDefault());
     byId("older").addEventListener("click", () => this.turnTo([...new Set([...this.cursors, this.lastID])]));
     byId("newer").addEventListener("click", () => this.turnTo(this.cursors.slice(0, -1)));
     byId("paused").addEventListener("change", refresh);

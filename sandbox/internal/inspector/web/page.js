@@ -28,7 +28,7 @@ async function takePulse() {
   showClock(clock);
   showNamespaces(namespaces.items);
   listing.showTotals({ traffic: requests.total, payments: payments.total, webhooks: webhooks.total });
-  judge.notice(JSON.stringify([requests, payments, webhooks, faults]), requests.total === 0);
+  judge.notice(JSON.stringify([requests, payments, webhooks, faults]), requests.items[0]);
 }
 
 async function watch() {
