@@ -22,7 +22,8 @@ import (
 const port = "8402/tcp"
 
 // Container is a sandbox in a container. The embedded Sandbox is its default namespace, as reached
-// through the published port. Other containers on its network reach it on port 8402.
+// through the published port, and is nil unless Run started it. Other containers on its network
+// reach it on port 8402.
 type Container struct {
 	testcontainers.Container
 	*sandbox.Sandbox
