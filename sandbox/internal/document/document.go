@@ -4,6 +4,7 @@
 package document
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -52,6 +53,10 @@ func Parse(file string, data []byte) (Node, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return root, root.Errorf("%w", err)
+	}
+	// Parsing takes about 200 bytes a value, so a flood of them is refused by its separators alone.
+	if bytes.Count(data, []byte(","))+bytes.Count(data, []byte(":"))+bytes.Count(data, []byte("- ")) > maxValues {
+		return root, root.Errorf("passes the limit of %d values", maxValues)
 	}
 	if jsontext.Value(data).IsValid() {
 		root = root.child("", readJSON(data))

@@ -41,14 +41,15 @@ func TestFixedLimitsFromBothSides(t *testing.T) {
 		status      int
 		names       string
 	}{
-		"headers":        {harness.Bob("k", bob).With("X-Padding", quoted(60<<10)), harness.Bob("k", bob).With("X-Padding", quoted(65<<10)), 431, "64 KiB"},
-		"Bob's body":     {harness.Bob("k", padded(bob, quoted(1000<<10))), harness.Bob("k", padded(bob, quoted(1<<20))), 413, "1 MiB"},
-		"C2C's body":     {harness.C2C("k", padded(c2c, quoted(60<<10))), harness.C2C("k", padded(c2c, quoted(64<<10))), 413, "64 KiB"},
-		"Bob's nesting":  {harness.Bob("k", padded(bob, nested(9000))), harness.Bob("k", padded(bob, nested(400_000))), 400, "depth"},
-		"C2C's nesting":  {harness.C2C("k", padded(c2c, nested(9000))), harness.C2C("k", padded(c2c, nested(30_000))), 400, "depth"},
-		"C2C's amount":   {amount(30), amount(60_000), 400, "30 digits"},
-		"document size":  {post("/faults", rule+strings.Repeat(" ", 1<<20)), post("/faults", rule+strings.Repeat(" ", 16<<20)), 413, "16 MiB"},
-		"document depth": {post("/faults", rule), post("/faults", `{"match":`+nested(100)+"}"), 400, "64 levels"},
+		"headers":         {harness.Bob("k", bob).With("X-Padding", quoted(60<<10)), harness.Bob("k", bob).With("X-Padding", quoted(65<<10)), 431, "64 KiB"},
+		"Bob's body":      {harness.Bob("k", padded(bob, quoted(1000<<10))), harness.Bob("k", padded(bob, quoted(1<<20))), 413, "1 MiB"},
+		"C2C's body":      {harness.C2C("k", padded(c2c, quoted(60<<10))), harness.C2C("k", padded(c2c, quoted(64<<10))), 413, "64 KiB"},
+		"Bob's nesting":   {harness.Bob("k", padded(bob, nested(9000))), harness.Bob("k", padded(bob, nested(400_000))), 400, "depth"},
+		"C2C's nesting":   {harness.C2C("k", padded(c2c, nested(9000))), harness.C2C("k", padded(c2c, nested(30_000))), 400, "depth"},
+		"C2C's amount":    {amount(30), amount(60_000), 400, "30 digits"},
+		"document size":   {post("/faults", rule+strings.Repeat(" ", 1<<20)), post("/faults", rule+strings.Repeat(" ", 16<<20)), 413, "16 MiB"},
+		"document values": {post("/faults", rule), post("/faults", "["+strings.Repeat("a,", 4_000_001)), 400, "4000000 values"},
+		"document depth":  {post("/faults", rule), post("/faults", `{"match":`+nested(100)+"}"), 400, "64 levels"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
