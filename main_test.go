@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/paysandbox/paysandbox/internal/codeblocks"
+	"github.com/paysandbox/paysandbox/internal/need"
+)
+
+func TestMain(m *testing.M) {
+	// Under -race a process otherwise sleeps for a second before it exits.
+	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
+	testscript.Main(m, map[string]func(){"paysandbox": main})
+}
+
+// paste runs one of the README's shell blocks, with this test binary for `go run .`, and a sandbox's
+// URL, if given, for the default one. What it prints must hold the parts, in order.
+func paste(t *testing.T, block int, url string, parts ...string) {
+	script := strings.ReplaceAll(codeblocks.In(t, "README.md", "sh")[block], "go run . ", "paysandbox ")
+	shell := exec.CommandContext(t.Context(), need.Tool(t, "sh"), "-c", strings.ReplaceAll(script, "http://127.0.0.1:8402", url))
+	shell.Env = append(os.Environ(), "PAYSANDBOX_URL="+url)
+	output, _ := shell.CombinedOutput()
+	rest := string(output)
+	for _, part := range parts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, strings.TrimSpace(part)); !found {
+			t.Fatalf("%q is missing, or out of order, in:\n%s", part, output)
+		}
+	}
+}
+
+func TestTheREADMECatchesTheNaiveClient(t *testing.T) {
+	t.Parallel()
+	var shown []string
+	for line := range strings.Lines(codeblocks.In(t, "README.md", "text")[0]) {
+		// The timeline's times and keys differ on each run.
+		if strings.Contains(line, "req_") || strings.Contains(line, "REQUEST") {
+			line = strings.Fields(line)[0]
+		}
+		shown = append(shown, strings.ReplaceAll(line, "…", ""))
+	}
+	paste(t, 0, "", shown...)
+}
+
+func TestTheREADMEDemoGetsTheFirstPaymentBack(t *testing.T) {
+	t.Parallel()
+	need.Tool(t, "curl")
+	server := exec.CommandContext(t.Context(), "paysandbox", "--listen", "127.0.0.1:0", "--quiet")
+	greeting, err := server.StdoutPipe()
+	if err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() })
+	line, _ := bufio.NewReader(greeting).ReadString('\n')
+	url := strings.TrimSpace(strings.TrimPrefix(line, "paysandbox is listening on"))
+	paste(t, 1, url, "timed out", "201 Created", "X-Idempotent-Replayed: true", "order-1", "pass", "1 payment")
+}
+
+func TestEveryLinkInTheDocsLeadsSomewhere(t *testing.T) {
+	t.Parallel()
+	pages, _ := filepath.Glob("docs/*.md")
+	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`[^\w -]`)
+	for _, page := range append(pages, "README.md", "examples/README.md") {
+		content, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range link.FindAllStringSubmatch(string(content), -1) {
+			target, anchor := page, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			_, err := os.Stat(target)
+			found := err == nil && anchor == ""
+			linked, _ := os.ReadFile(target)
+			for line := range strings.Lines(string(linked)) {
+				heading := strings.TrimSpace(notInAnchor.ReplaceAllString(strings.ToLower(line), ""))
+				found = found || line[0] == '#' && strings.ReplaceAll(heading, " ", "-") == anchor
+			}
+			if !found {
+				t.Errorf("%s: %s leads nowhere", page, match[0])
+			}
+		}
+	}
+}
