@@ -2,7 +2,7 @@ version: 1
 name: retries-exhausted
 description: Five answers in a row are lost, so the client's own retries run out.
 faults:
-  # This catches the layer above: a job that calls the SDK again, and so gets a new key.
+  # This catches the layer above: a job whose second call to the SDK makes up another key.
   - at: after-commit
     do: close
     times: 5

@@ -49,7 +49,7 @@ Examples:
 	paysandbox fault --at after-commit --do hang
 	paysandbox run -- npm test
 
-Exit codes: 0 pass, 1 fail, 2 usage or set-up error, 3 inconclusive.`
+The exit code is 0 for a pass, 1 for a failure, 2 for a mistake in usage or set-up, and 3 if inconclusive.`
 
 // exitError ends a command with a code of its own. Without a cause, the command has said all there is to say.
 type exitError struct {

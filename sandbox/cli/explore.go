@@ -26,8 +26,8 @@ type exploreCommand struct {
 }
 
 func (*exploreCommand) Help() string {
-	return `Tries each fault that a correct client survives at each request CMD makes, then at each request that
-the fault provokes. It stops at the first failure, which is a shortest one.
+	return `Puts every survivable fault on every one of CMD's requests, and then on the retries and look-ups that
+follow. It stops at the first failure, which is a shortest one.
 
 Examples:
 

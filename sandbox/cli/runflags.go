@@ -81,7 +81,7 @@ func (f *runFlags) remote(ctx context.Context, parsed *kong.Context) (*runner.Re
 		return nil, err
 	}
 	if f.Parallel > 1 {
-		return nil, errors.New("--parallel cannot go with --url, whose scenarios go one by one in one namespace")
+		return nil, errors.New("--parallel cannot go with --url, whose scenarios take turns in a single namespace")
 	}
 	for _, flag := range givenFlags(parsed) {
 		// The seed still drives the scenarios' probabilities.

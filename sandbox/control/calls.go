@@ -48,7 +48,7 @@ func (c *Client) Clock(ctx context.Context) (Clock, error) {
 	return call[Clock](ctx, c, http.MethodGet, "/clock", nil, nil)
 }
 
-// ChangeClock freezes, thaws or advances the clock. When it returns, all that fell due has happened.
+// ChangeClock freezes, thaws or advances the clock. The timers that it passes fire before it returns.
 func (c *Client) ChangeClock(ctx context.Context, change ClockChange) (Clock, error) {
 	return call[Clock](ctx, c, http.MethodPost, "/clock", nil, change)
 }

@@ -34,7 +34,7 @@ type Request struct {
 	Committed bool `json:"committed"`
 	// Replayed is true if the provider answered with a payment that an earlier request made.
 	Replayed bool `json:"replayed"`
-	// Delivered is true if the whole answer was written while the client was still connected.
+	// Delivered is true if the client stayed until the answer's last byte was sent.
 	Delivered bool `json:"delivered"`
 	// Ending is empty while the client is still waiting.
 	Ending Ending `json:"ending,omitzero"`

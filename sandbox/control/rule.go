@@ -5,9 +5,9 @@ type Point string
 
 // The fault points.
 const (
-	OnArrival   Point = "on-arrival"   // the provider has not seen the request
-	InFlight    Point = "in-flight"    // the key is claimed and nothing is committed
-	AfterCommit Point = "after-commit" // the provider has a 2xx answer, new or replayed
+	OnArrival   Point = "on-arrival"   // before the provider gets the request
+	InFlight    Point = "in-flight"    // between the claim of the key and the commit
+	AfterCommit Point = "after-commit" // before a 2xx goes out, a replay's too
 	AtWebhook   Point = "webhook"      // a webhook is about to be sent
 )
 

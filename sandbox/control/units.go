@@ -97,8 +97,8 @@ func (t *Times) UnmarshalText(text []byte) error {
 // Lag is how long a commit trails its lost answer: a time.Duration, or OnRetry.
 type Lag time.Duration
 
-// OnRetry keeps the work back until the next attempt with the same key has begun to wait or has
-// its answer decided.
+// OnRetry keeps the work back until the provider has answered or queued the next request with
+// the same key.
 const OnRetry Lag = -1
 
 func (l Lag) String() string {

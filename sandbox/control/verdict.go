@@ -19,7 +19,7 @@ const (
 	SeverityWarning Severity = "warning"
 )
 
-// Verdict says whether the merchant's code lost or doubled a payment.
+// Verdict is the judgement on a client's traffic.
 type Verdict struct {
 	Result Result `json:"result"`
 	// Findings lists errors before warnings.

@@ -31,8 +31,8 @@ const randomSeeds = 1_000_000_000_000
 // RandomSeed draws a seed.
 func RandomSeed() int64 { return rand.Int64N(randomSeeds) }
 
-// Namespace owns all the state that one test sees. A reset replaces it with a new one, so that an
-// old request can never write into new state.
+// Namespace owns all the state that one test sees. A reset builds a new one, and requests still
+// under way finish against the old.
 type Namespace struct {
 	*pipeline.Pipeline
 	Name string

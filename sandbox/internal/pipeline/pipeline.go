@@ -2,8 +2,8 @@
 //
 //	on-arrival -> provider checks and claim -> in-flight -> commit -> after-commit -> wire
 //
-// Work goes on when the client leaves, a claim is settled on every exit, and no lock is held while
-// a request waits.
+// A client that hangs up cancels nothing, every path commits or frees the key that it claimed, and a
+// waiting request holds no lock.
 package pipeline
 
 import (

@@ -1,5 +1,5 @@
-// Package provider is the contract between the core and an emulated API. A provider takes a request
-// value and returns a response value: it never touches a socket, waits, or knows of fault rules.
+// Package provider is the contract between the core and an emulated API. A provider maps plain
+// requests to plain answers: it never touches a socket, waits, or knows of fault rules.
 package provider
 
 import (

@@ -63,7 +63,7 @@ func (x *round) verify(ctx context.Context) error {
 	x.VerifyOutput = output
 	x.Judgement = x.trial.Amend(x.Judgement, control.Finding{
 		ID: trial.Expectation, Severity: control.SeverityError, Message: message, Requests: []string{},
-		Fix: "Compare the app's own records with the ledger. Traffic alone cannot show a swallowed order, a double credit or a wrong amount.",
+		Fix: "Compare the app's own records with the ledger. A wrong amount, a webhook credited twice and two orders under one key all leave clean traffic.",
 	})
 	return nil
 }

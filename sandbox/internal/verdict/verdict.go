@@ -1,5 +1,5 @@
-// Package verdict says whether a merchant's code lost or doubled a payment. It is a pure function of
-// the journal, the ledger and the webhook deliveries, and knows neither provider.
+// Package verdict judges a client's traffic. It reads only the journal, the ledger and the webhook
+// deliveries, changes nothing, and knows neither provider.
 //
 // It reads the evidence, groups the attempts into operations (by key and header, then by likeness),
 // and puts each finding's question to them. docs/findings.md states the rules.

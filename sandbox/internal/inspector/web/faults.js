@@ -35,7 +35,7 @@ const ACTIONS = (() => {
       delay: "The webhook is sent late.",
       reorder: "The next webhook overtakes this one.",
       early: "The webhook comes before the create is answered.",
-      reformat: "The body has other spacing and escapes, correctly signed.",
+      reformat: "The JSON is spelled differently, and its signature is valid.",
       forge: "An extra copy has a wrong signature.",
       stale: "An extra copy has an old timestamp.",
     },
