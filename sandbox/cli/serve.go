@@ -53,6 +53,7 @@ func (c *serveCommand) Run(ctx context.Context, out *output) error {
 		return err
 	}
 	greet(out, running, config)
+	paceCollector()
 
 	stopLog := log.start()
 	<-ctx.Done()

@@ -67,17 +67,20 @@ func (c *tokenizationCreation) Commit(string) provider.Response {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if refused := c.checkCardRoom(len(c.tokenizations)); refused != nil {
-		return c.settle(refused.answer(c.request))
+		c.release()
+		return refused.answer(c.request)
 	}
 	made := &tokenization{c.account, c.newID("cts_"), int64(c.order.AmountCents.Value), c.now().add(tokenizationLifetime)}
 	secret := c.newID("cts_secret_")
 	c.tokenizations[secret] = made
-	return c.settle(serve(http.StatusCreated, struct {
+	answer := serve(http.StatusCreated, struct {
 		ID           string  `json:"id"`
 		ClientSecret string  `json:"client_secret"`
 		PaymentID    string  `json:"payment_id"`
 		ExpiresAt    instant `json:"expires_at"`
-	}{made.id, secret + c.Suffix, c.order.PaymentID.Or(c.newID("pay_")), made.expires}))
+	}{made.id, secret + c.Suffix, c.order.PaymentID.Or(c.newID("pay_")), made.expires})
+	c.store(func() provider.Response { return answer })
+	return answer
 }
 
 // checkCardRoom holds tokenization sessions, and card tokens, to the number of payments that they could make.

@@ -15,7 +15,8 @@ type creation struct {
 	// purchase is set while the request holds a claim on it, under pixDeduplication.
 	purchase string
 	// quota holds the rate limit's headers, if the project has one.
-	quota []provider.Field
+	quota  []provider.Field
+	render rendering
 }
 
 // create makes its checks in the order of BOB-IDEM-12.
@@ -36,10 +37,10 @@ func (a *account) create(r *provider.Request) provider.Step {
 		_, refused = c.card(now)
 	}
 	if refused != nil {
-		return done(c.finish(refused.answer(r)))
+		return done(c.withQuota(refused.answer(r)))
 	}
 	if answer, repeat := c.deduplicate(); repeat {
-		return done(c.finish(answer))
+		return done(c.withQuota(answer))
 	}
 	c.claim()
 	return provider.Step{Work: c}
@@ -55,7 +56,9 @@ func (c *creation) deduplicate() (answer provider.Response, repeat bool) {
 	case state == idempotency.Claimed, state == idempotency.Bound && (first.unsaved || first.status == processing):
 		return errDuplicate.because("pixDeduplication is on, and a Pix for the same document, amount and product is still being processed").answer(c.request), true
 	case state == idempotency.Bound && first.status == pending:
-		answer = first.announce(nil, 0)
+		render := first.announcement(nil, 0)
+		c.store(render)
+		answer = render()
 		answer.Outcome = provider.Replayed
 		answer.Hint = "pixDeduplication is on, so this is the pending Pix for the same document, amount and product"
 		return answer, true
@@ -65,15 +68,19 @@ func (c *creation) deduplicate() (answer provider.Response, repeat bool) {
 	return answer, false
 }
 
-// finish settles the request's claims, whatever the answer.
-func (c *creation) finish(answer provider.Response) provider.Response {
-	if c.purchase != "" {
-		c.purchases.Release(c.purchase)
-	}
+func (c *creation) withQuota(answer provider.Response) provider.Response {
 	if c.quota != nil {
 		answer.Header = slices.Concat(answer.Header, c.quota)
 	}
-	return c.settle(answer)
+	return answer
+}
+
+// releaseAll ends the claims on the key and on the purchase.
+func (c *creation) releaseAll() {
+	if c.purchase != "" {
+		c.purchases.Release(c.purchase)
+	}
+	c.release()
 }
 
 func (c *creation) Allows(variant string) bool {
@@ -83,10 +90,22 @@ func (c *creation) Allows(variant string) bool {
 func (c *creation) Abort() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.finish(provider.Response{})
+	c.releaseAll()
 }
 
+// Commit renders the answer once it has let go of the lock.
 func (c *creation) Commit(variant string) provider.Response {
+	announced, refused := c.commit(variant)
+	if refused != nil {
+		return c.withQuota(refused.answer(c.request))
+	}
+	answer := c.render()
+	answer.Announced = announced
+	return c.withQuota(answer)
+}
+
+// commit makes the transaction and sets render, and reports whether a webhook tells of it.
+func (c *creation) commit(variant string) (announced bool, refused *refusal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := c.now()
@@ -95,7 +114,8 @@ func (c *creation) Commit(variant string) provider.Response {
 		refused = c.checkRoom()
 	}
 	if refused != nil {
-		return c.finish(refused.answer(c.request))
+		c.releaseAll()
+		return false, refused
 	}
 
 	t := c.draft(c.order, c.request.Body, now)
@@ -111,9 +131,9 @@ func (c *creation) Commit(variant string) provider.Response {
 		c.purchases.Bind(c.purchase, t)
 		c.purchase = ""
 	}
-	answer := t.announce(card, int(c.order.Card.Value.Installments.Or(1)))
-	answer.Announced = !t.unsaved && len(t.channels()) > 0
-	return c.finish(answer)
+	c.render = t.announcement(card, int8(c.order.Card.Value.Installments.Or(1)))
+	c.store(c.render)
+	return !t.unsaved && len(t.channels()) > 0, nil
 }
 
 func (s *service) checkRoom() *refusal {
@@ -132,7 +152,7 @@ type createdView struct {
 	ExpirationDate instant     `json:"expirationDate,omitzero"`
 	CardBrand      string      `json:"cardBrand,omitzero"`
 	CardLastFour   string      `json:"cardLastFour,omitzero"`
-	Installments   int         `json:"installments,omitzero"`
+	Installments   int8        `json:"installments,omitzero"`
 	NextActionURL  string      `json:"nextActionUrl,omitzero"`
 	NextAction     *nextAction `json:"nextAction,omitzero"`
 }
@@ -142,23 +162,27 @@ type nextAction struct {
 	URL  string `json:"url"`
 }
 
-// announce is the answer to a create, with only its method's fields (BOB-TX-2).
-func (t *transaction) announce(card *cardToken, installments int) provider.Response {
-	view := createdView{ID: nullable(t.id), ExternalID: t.externalID.String(), Status: t.status.shown(), PixCode: t.pixCode()}
-	_, view.CheckoutURL = t.checkout()
-	if card == nil {
-		view.ExpirationDate = t.expires
-	} else {
-		view.CardBrand, view.CardLastFour, view.Installments = card.Brand, card.LastFour, installments
+// announcement is the answer to a create, with only its method's fields (BOB-TX-2). The rendering
+// reads only what never changes in a transaction.
+func (t *transaction) announcement(card *cardToken, installments int8) rendering {
+	unsaved := t.unsaved
+	return func() provider.Response {
+		view := createdView{ID: nullable(t.id), ExternalID: t.externalID.String(), Status: pending.shown(), PixCode: t.issuedPixCode()}
+		_, view.CheckoutURL = t.checkout()
+		if card == nil {
+			view.ExpirationDate = t.expires
+		} else {
+			view.CardBrand, view.CardLastFour, view.Installments = card.Brand, card.LastFour, installments
+		}
+		if t.challenged() {
+			view.NextActionURL, view.NextAction = t.hosted.url, &nextAction{"redirect", t.hosted.url}
+		}
+		code := http.StatusCreated
+		if unsaved {
+			code, view.ID = http.StatusAccepted, ""
+		}
+		answer := succeed(code, view)
+		answer.Outcome, answer.Payment = provider.Created, t.id
+		return answer
 	}
-	if t.challenged() {
-		view.NextActionURL, view.NextAction = t.hosted.url, &nextAction{"redirect", t.hosted.url}
-	}
-	code := http.StatusCreated
-	if t.unsaved {
-		code, view.ID = http.StatusAccepted, ""
-	}
-	answer := succeed(code, view)
-	answer.Outcome, answer.Payment = provider.Created, t.id
-	return answer
 }

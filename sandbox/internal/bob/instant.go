@@ -1,6 +1,10 @@
 package bob
 
-import "time"
+import (
+	"time"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+)
 
 // instant is a time in Unix milliseconds, which is all that Bob shows. Zero means never, and is
 // written as null.
@@ -12,9 +16,7 @@ func (i instant) time() time.Time { return time.UnixMilli(int64(i)).UTC() }
 
 func (i instant) add(d time.Duration) instant { return i + instant(d.Milliseconds()) }
 
-func (i instant) appendTo(out []byte) []byte {
-	return i.time().AppendFormat(out, "2006-01-02T15:04:05.000Z")
-}
+func (i instant) appendTo(out []byte) []byte { return text.AppendTime(out, i.time()) }
 
 func (i instant) String() string { return string(i.appendTo(nil)) }
 

@@ -17,16 +17,24 @@ import (
 
 const keyLifetime = time.Hour
 
-// receipt is what an idempotency key is bound to.
+// rendering makes a 2xx answer, with the same bytes each time. It needs no lock.
+type rendering func() provider.Response
+
+// receipt is what an idempotency key is bound to. Few keys are ever retried, so it holds the answer's
+// bytes only from the first replay on.
 type receipt struct {
-	request, answer []byte
-	payment         string
-	until           int64 // Unix nanoseconds
-	status          int
+	request  []byte
+	until    int64 // Unix nanoseconds
+	render   rendering
+	replayed *provider.Response
 }
 
 func (k *receipt) replay() provider.Response {
-	return provider.Response{Status: k.status, Header: replayHeader, Body: k.answer, Outcome: provider.Replayed, Payment: k.payment}
+	if k.replayed == nil {
+		first := k.render()
+		k.replayed = &provider.Response{Status: first.Status, Header: replayHeader, Body: first.Body, Outcome: provider.Replayed, Payment: first.Payment}
+	}
+	return *k.replayed
 }
 
 // attempt is one request's dealings with its idempotency key. It claims and stores nothing if the
@@ -96,17 +104,19 @@ func (a *attempt) claim() {
 	}
 }
 
-// settle ends the claim: only a 2xx answer is kept (BOB-IDEM-2, BOB-IDEM-6).
-func (a *attempt) settle(answer provider.Response) provider.Response {
-	switch {
-	case !a.request.HasKey:
-	case answer.Outcome.Succeeded():
-		a.stored = &receipt{a.request.Body, answer.Body, answer.Payment, a.Clock.Now().Add(keyLifetime).UnixNano(), answer.Status}
+// store ends the claim with a 2xx answer (BOB-IDEM-2).
+func (a *attempt) store(render rendering) {
+	if a.request.HasKey {
+		a.stored = &receipt{request: a.request.Body, until: a.Clock.Now().Add(keyLifetime).UnixNano(), render: render}
 		a.keys.Bind(a.request.Key, a.stored)
-	default:
+	}
+}
+
+// release ends the claim with nothing kept (BOB-IDEM-6).
+func (a *attempt) release() {
+	if a.request.HasKey {
 		a.keys.Release(a.request.Key)
 	}
-	return answer
 }
 
 func (*attempt) Allows(string) bool { return false }
@@ -114,7 +124,7 @@ func (*attempt) Allows(string) bool { return false }
 func (a *attempt) Abort() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.settle(provider.Response{})
+	a.release()
 }
 
 // Fail frees the key (BOB-IDEM-14), unless its hour ran out and another request has it now.

@@ -111,7 +111,9 @@ func (o *order) answer(original *body, outcome provider.Outcome) provider.Respon
 }
 
 func instant(unixNano int64) time.Time { return time.Unix(0, unixNano).UTC() }
-func timestamp(unixNano int64) string  { return instant(unixNano).Format("2006-01-02T15:04:05.000Z") }
+func timestamp(unixNano int64) string {
+	return string(text.AppendTime(make([]byte, 0, 32), instant(unixNano)))
+}
 
 func (o *order) Brief() ledger.Brief {
 	defer o.scope.lock().Unlock()

@@ -111,9 +111,14 @@ func (r *router) receive(conn wire.Conn, raw *http.Request, api *provider.API, r
 	if keys := raw.Header["Idempotency-Key"]; keys != nil {
 		request.Key, request.HasKey = strings.Join(keys, ", "), true // as HTTP joins a repeated header
 	}
+	target := raw.RequestURI
+	if route != nil && target == route.Path {
+		// The route's own strings let the journal drop the request line that net/http's point into.
+		target, request.Method = route.Path, route.Method
+	}
 	in, request.Credential = r.namespaces.Route(api, api.Credential(request))
 	return in, pipeline.Call{
 		API: api, Service: in.Service(api), Request: request,
-		Target: raw.RequestURI, Header: journal.Compact(raw.Host, raw.Header),
+		Target: target, Header: journal.Compact(raw.Host, raw.Header),
 	}, err
 }

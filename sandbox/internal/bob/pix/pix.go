@@ -15,12 +15,12 @@ var table = sync.OnceValue(func() *crc16.Table { return crc16.MakeTable(crc16.CR
 
 // Code returns the code of a charge. Its name is ASCII, and at most 50 characters long.
 func Code(charge string, cents int64) string {
-	var room [192]byte
-	account := appendField(nil, "00", "br.gov.bcb.pix")
-	account = appendField(account, "25", host+"/qr/"+charge)
+	var room [96]byte
+	account := appendField(room[:0], "00", "br.gov.bcb.pix")
+	account = appendField(account, "25", host, "/qr/", charge)
 
-	code := appendField(room[:0], "00", "01")
-	code = appendField(code, "26", string(account))
+	code := appendField(make([]byte, 0, 192), "00", "01")
+	code = append(appendTwoDigits(append(code, "26"...), len(account)), account...)
 	code = appendField(code, "52", "0000")
 	code = appendField(code, "53", "986") // BRL
 	code = appendField(code, "54", Amount(cents))
@@ -37,8 +37,17 @@ func Amount(cents int64) string {
 	return string(appendTwoDigits(append(strconv.AppendInt(room[:0], cents/100, 10), '.'), int(cents%100)))
 }
 
-func appendField(code []byte, id, value string) []byte {
-	return append(appendTwoDigits(append(code, id...), len(value)), value...)
+// appendField takes the value in parts, which spares joining them.
+func appendField(code []byte, id string, value ...string) []byte {
+	length := 0
+	for _, part := range value {
+		length += len(part)
+	}
+	code = appendTwoDigits(append(code, id...), length)
+	for _, part := range value {
+		code = append(code, part...)
+	}
+	return code
 }
 
 func appendTwoDigits(out []byte, n int) []byte { return append(out, byte('0'+n/10), byte('0'+n%10)) }
