@@ -6,6 +6,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/changes"
 )
 
 // entryOverhead is about what an Entry takes beside the text it points to.
@@ -20,7 +22,7 @@ type Journal struct {
 	bytes   int
 	last    ID
 	running map[ID]*Entry
-	changed chan struct{} // nil while no one waits
+	changed changes.Signal
 }
 
 // New returns an empty journal.
@@ -59,10 +61,7 @@ func (j *Journal) Update(entry *Entry, change func(entry *Entry, latest ID)) {
 	if position >= 0 {
 		j.account(entry)
 	}
-	if j.changed != nil {
-		close(j.changed)
-		j.changed = nil
-	}
+	j.changed.Tell()
 }
 
 // position is negative for an entry that was dropped.
@@ -133,24 +132,7 @@ func (j *Journal) Calm() bool {
 }
 
 // Await calls done now and after each Update, until it returns true or the context ends.
-func (j *Journal) Await(ctx context.Context, done func() bool) {
-	for {
-		j.mu.Lock()
-		if j.changed == nil {
-			j.changed = make(chan struct{})
-		}
-		changed := j.changed
-		j.mu.Unlock()
-		if done() {
-			return
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
+func (j *Journal) Await(ctx context.Context, done func() bool) { j.changed.Await(ctx, done) }
 
 // Find returns a copy of an entry, unless it was dropped or has not arrived.
 func (j *Journal) Find(id ID) (Entry, bool) {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/paysandbox/paysandbox/sandbox/internal/changes"
 	"github.com/paysandbox/paysandbox/sandbox/internal/clock"
 	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
@@ -49,7 +50,7 @@ type Sender struct {
 	// reordered holds what a reorder fault keeps back, oldest first, by the webhook that it waits for.
 	// One that has been let go stays until those before it have gone too.
 	reordered map[strand][]*Delivery
-	changed   chan struct{} // nil while no one waits
+	changed   changes.Signal
 }
 
 // NewSender returns a sender with nothing to do.
@@ -185,32 +186,12 @@ func (s *Sender) finish(d *Delivery, final state, reason string) {
 
 // unlockAndTell releases the lock, and wakes whoever waits for a change.
 func (s *Sender) unlockAndTell() {
-	if s.changed != nil {
-		close(s.changed)
-		s.changed = nil
-	}
+	s.changed.Tell()
 	s.mu.Unlock()
 }
 
 // Await calls done now and after each change, until it returns true or the context ends.
-func (s *Sender) Await(ctx context.Context, done func() bool) {
-	for {
-		s.mu.Lock()
-		if s.changed == nil {
-			s.changed = make(chan struct{})
-		}
-		changed := s.changed
-		s.mu.Unlock()
-		if done() {
-			return
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
+func (s *Sender) Await(ctx context.Context, done func() bool) { s.changed.Await(ctx, done) }
 
 // Idle reports whether no attempt is due or under way. Deliveries may still wait on a fault, or
 // for a retry that is not due.
