@@ -69,10 +69,3 @@ type VerdictQuery struct {
 	// a duplicate-payment, and fewer a missing-payment.
 	Baseline map[string]Usage
 }
-
-// Expect is what a scenario says the ledger must hold at its end.
-type Expect struct {
-	Payments *int `json:"payments,omitzero"`
-	// Totals maps a currency to the exact sum of its payments, such as "BRL": "19.99".
-	Totals map[string]string `json:"totals,omitzero"`
-}

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/accounts"
 	"github.com/paysandbox/paysandbox/sandbox/internal/document"
 	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
@@ -25,7 +24,7 @@ type Scenario struct {
 	Fixtures accounts.File
 	Seed     *int64
 	Ignore   []string
-	Expect   control.Expect
+	Expect   verdict.Expect
 
 	fixturesNode document.Node
 }

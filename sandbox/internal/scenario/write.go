@@ -5,6 +5,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
 )
 
 // View returns the scenario as the control API shows it.
@@ -33,6 +34,6 @@ func (s *Scenario) JSON() ([]byte, error) {
 		Faults      []control.Rule `json:"faults"`
 		Fixtures    jsontext.Value `json:"fixtures,omitzero"`
 		Ignore      []string       `json:"ignore,omitempty"`
-		Expect      control.Expect `json:"expect,omitzero"`
+		Expect      verdict.Expect `json:"expect,omitzero"`
 	}{1, s.Name, s.Description, s.Seed, s.View().Faults, fixtures, s.Ignore, s.Expect}, json.Deterministic(true))
 }

@@ -32,11 +32,18 @@ type Input struct {
 	WebhooksDropped   bool
 	WebhooksDroppedAt journal.ID
 
-	Expect control.Expect
+	Expect Expect
 	Ignore []string
 	Strict bool
 	// Baseline is the same program's Usage without faults, or nil.
 	Baseline map[string]control.Usage
+}
+
+// Expect is what a scenario says the ledger must hold at its end.
+type Expect struct {
+	Payments *int `json:"payments,omitzero"`
+	// Totals maps a currency to the exact sum of its payments, such as "BRL": "19.99".
+	Totals map[string]string `json:"totals,omitzero"`
 }
 
 // trial is the working state of one verdict.
