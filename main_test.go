@@ -13,22 +13,17 @@ import (
 
 	"github.com/paysandbox/paysandbox/internal/codeblocks"
 	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 )
 
-func TestMain(m *testing.M) {
-	// Under -race a process otherwise sleeps for a second before it exits.
-	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
-	testscript.Main(m, map[string]func(){"paysandbox": main})
-}
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"paysandbox": main}) }
 
 // paste runs one of the README's shell blocks, with this test binary for `go run .`, and a sandbox's
 // URL, if given, for the default one. What it prints must hold the parts, in order.
 func paste(t *testing.T, block int, url string, parts ...string) {
 	script := strings.ReplaceAll(codeblocks.In(t, "README.md", "sh")[block], "go run . ", "paysandbox ")
-	shell := exec.CommandContext(t.Context(), need.Tool(t, "sh"), "-c", strings.ReplaceAll(script, "http://127.0.0.1:8402", url))
-	shell.Env = append(os.Environ(), "PAYSANDBOX_URL="+url)
-	output, _ := shell.CombinedOutput()
-	rest := string(output)
+	output, _ := testkit.Run(t, testkit.Shell(t, "set +e\n"+script, url)) // the blocks show failures
+	rest := output
 	for _, part := range parts {
 		var found bool
 		if _, rest, found = strings.Cut(rest, strings.TrimSpace(part)); !found {
@@ -55,12 +50,8 @@ func TestTheREADMEDemoGetsTheFirstPaymentBack(t *testing.T) {
 	need.Tool(t, "curl")
 	server := exec.CommandContext(t.Context(), "paysandbox", "--listen", "127.0.0.1:0", "--quiet")
 	greeting, err := server.StdoutPipe()
-	if err == nil {
-		err = server.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
+	testkit.Check(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	line, _ := bufio.NewReader(greeting).ReadString('\n')
 	url := strings.TrimSpace(strings.TrimPrefix(line, "paysandbox is listening on"))

@@ -13,10 +13,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	_ "github.com/paysandbox/paysandbox/sandbox/cli" // so that a change to the binary ends a cached result
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )
 
+// The packages are named from the root of the repository, as the tutorial names them.
 const (
 	tutorialPrograms = ". ./examples/naive ./examples/mistakes ./examples/go/bob ./examples/go/c2c"
 	programs         = tutorialPrograms + " ./examples/shop/tester"
@@ -37,9 +39,12 @@ func buildAndTest(m *testing.M) (err error) {
 		return err
 	}
 	defer os.RemoveAll(bin)
-	build := exec.Command("go", append([]string{"-C", "..", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin}, strings.Fields(programs)...)...)
-	if output, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, output)
+	var packages []string
+	for name := range strings.FieldsSeq(programs) {
+		packages = append(packages, "../"+name)
+	}
+	if err := testkit.Build(bin, packages...); err != nil {
+		return err
 	}
 	m.Run()
 	return nil
@@ -56,16 +61,10 @@ var watchSources = sync.OnceValue(func() error {
 // execute runs a command with more variables, and returns all that it printed and its exit code.
 func execute(t *testing.T, env []string, command ...string) (output string, exit int) {
 	t.Helper()
-	if err := watchSources(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, watchSources())
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	cmd.Env = slices.Concat(os.Environ(), []string{"PYTHONDONTWRITEBYTECODE=1", "PAYMENTS_BACKOFF_MS=10"}, env)
-	printed, err := cmd.CombinedOutput()
-	if exited := new(exec.ExitError); err != nil && !errors.As(err, &exited) {
-		t.Fatal(err)
-	}
-	return string(printed), cmd.ProcessState.ExitCode()
+	cmd.Env = append(testkit.Environ("PYTHONDONTWRITEBYTECODE=1", "PAYMENTS_BACKOFF_MS=10"), env...)
+	return testkit.Run(t, cmd)
 }
 
 // report is what one `paysandbox run` said.

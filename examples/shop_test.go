@@ -19,6 +19,7 @@ import (
 
 	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )
@@ -30,24 +31,16 @@ type patch struct{ file, old, new string }
 func buildShop(t *testing.T, patches ...patch) string {
 	t.Helper()
 	folder, replaced := t.TempDir(), map[string]string{}
-	write := func(name string, content []byte) string {
-		if err := os.WriteFile(filepath.Join(folder, name), content, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return filepath.Join(folder, name)
-	}
 	for _, p := range patches {
 		path := filepath.Join("shop", p.file)
 		source, err := os.ReadFile(path)
 		if err != nil || strings.Count(string(source), p.old) != 1 {
 			t.Fatalf("%s must hold %q once (%v)", path, p.old, err)
 		}
-		replaced[path] = write(p.file, []byte(strings.Replace(string(source), p.old, p.new, 1)))
+		replaced[path] = testkit.File(t, p.file, strings.Replace(string(source), p.old, p.new, 1))
 	}
 	overlay, _ := json.Marshal(map[string]any{"Replace": replaced})
-	if output, exit := execute(t, nil, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-overlay", write("overlay.json", overlay), "-o", folder, "./shop"); exit != 0 {
-		t.Fatal(output)
-	}
+	testkit.Check(t, testkit.Build(folder, "-overlay", testkit.File(t, "overlay.json", string(overlay)), "./shop"))
 	return folder
 }
 

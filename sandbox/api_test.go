@@ -11,12 +11,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/paysandbox/paysandbox/internal/testkit"
 )
 
 func TestTheBinaryLinksNoTestLibrary(t *testing.T) {
 	t.Parallel()
 	out, err := exec.Command("go", "list", "-deps", "..").Output()
-	check(t, err)
+	testkit.Check(t, err)
 	linked := strings.Fields(string(out))
 	if !slices.Contains(linked, "net/http") {
 		t.Fatalf("go list printed %s", out)
@@ -50,7 +52,7 @@ func TestNoInternalTypeIsPublic(t *testing.T) {
 // leaks lists the names of internal packages' types in a file's exported declarations.
 func leaks(t *testing.T, name string, source any) (found []string) {
 	file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.SkipObjectResolution)
-	check(t, err)
+	testkit.Check(t, err)
 	internal := map[string]bool{}
 	for _, imported := range file.Imports {
 		internal[path.Base(strings.Trim(imported.Path.Value, `"`))] = strings.Contains(imported.Path.Value, "/internal/")

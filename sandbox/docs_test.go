@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/paysandbox/paysandbox/internal/codeblocks"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 )
 
 func TestTheDocsQuoteFilesThatAreRun(t *testing.T) {
@@ -17,7 +18,7 @@ func TestTheDocsQuoteFilesThatAreRun(t *testing.T) {
 		{"tls.md", "yaml", "../examples/compose/compose.tls.yaml"},
 	} {
 		source, err := os.ReadFile(c.file)
-		check(t, err)
+		testkit.Check(t, err)
 		for _, block := range codeblocks.In(t, "../docs/"+c.page, c.language) {
 			// The page leaves out what only a machine without Docker Hub needs.
 			block = strings.Replace(block, "Build(t.Context())", `Build(t.Context(), container.WithBuildArg("BUILDER", builder))`, 1)

@@ -8,8 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -19,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
@@ -51,20 +50,6 @@ func watch(t *testing.T, test func(testing.TB)) *spy {
 	return s
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func write(t *testing.T, name, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	check(t, os.WriteFile(path, []byte(content), 0o600))
-	return path
-}
-
 func TestBadInputEndsTheTestWithItsCause(t *testing.T) {
 	t.Parallel()
 	sb := sandbox.Start(t)
@@ -75,7 +60,7 @@ func TestBadInputEndsTheTestWithItsCause(t *testing.T) {
 		`did you mean "timeout-after-commit"`: starting(sandbox.WithScenario("timeout-after-comit")),
 		"restartClient":                       starting(sandbox.WithScenario("crash-after-commit")),
 		"absent.yaml":                         starting(sandbox.WithFixtures("absent.yaml")),
-		"accounts.yaml:2":                     starting(sandbox.WithFixtures(write(t, "accounts.yaml", "bob:\n  projets: []"))),
+		"accounts.yaml:2":                     starting(sandbox.WithFixtures(testkit.File(t, "accounts.yaml", "bob:\n  projets: []"))),
 		`WithWebhookURL: "localhost:3000"`:    starting(sandbox.WithWebhookURL("localhost:3000")),
 		"WithMaxHang: -1ns":                   starting(sandbox.WithMaxHang(-1)),
 		"in use":                              starting(sandbox.WithListen(strings.TrimPrefix(sb.URL, "http://"))),
@@ -110,7 +95,7 @@ func TestAssertPass(t *testing.T) {
 			for _, rule := range c.rules {
 				sb.AddFault(t, rule)
 			}
-			check(t, c.shop.Checkout(t, sb))
+			testkit.Check(t, c.shop.Checkout(t, sb))
 			got := watch(t, func(t testing.TB) { sb.AssertPass(t, c.options...) })
 			if got.failed != c.fails || got.stopped || c.says == nil && got.output != "" {
 				t.Errorf("got %+v", got)
@@ -128,7 +113,7 @@ func TestAssertPassWorksInACleanUp(t *testing.T) {
 	t.Parallel()
 	sb := sandbox.Start(t).Namespace(t)
 	t.Cleanup(func() { sb.AssertPass(t) })
-	check(t, shop.Shop{}.Checkout(t, sb))
+	testkit.Check(t, shop.Shop{}.Checkout(t, sb))
 }
 
 func TestOnlyKeepAliveLetsNetHTTPHideAFault(t *testing.T) {
@@ -136,7 +121,7 @@ func TestOnlyKeepAliveLetsNetHTTPHideAFault(t *testing.T) {
 	for hidden, sb := range map[bool]*sandbox.Sandbox{false: sandbox.Start(t), true: sandbox.Start(t, sandbox.WithKeepAlive())} {
 		sb.AddFault(t, control.Rule{At: control.AfterCommit, Do: control.Close, Skip: 1})
 		client := &http.Client{Transport: &http.Transport{MaxConnsPerHost: 1}}
-		check(t, shop.Bob(sb, "first", 1).Send(t.Context(), client, sb.URL).Err)
+		testkit.Check(t, shop.Bob(sb, "first", 1).Send(t.Context(), client, sb.URL).Err)
 		if err := shop.Bob(sb, "second", 2).Send(t.Context(), client, sb.URL).Err; (err == nil) != hidden {
 			t.Errorf("with keep-alive %v, the client saw the error %v", hidden, err)
 		}
@@ -155,20 +140,13 @@ func TestMaxHangEndsAHang(t *testing.T) {
 
 func TestWebhooksGoToTheGivenURL(t *testing.T) {
 	t.Parallel()
-	received := make(chan string, 10)
-	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { received <- r.URL.Path }))
-	t.Cleanup(receiver.Close)
+	receiver := harness.Receive(t, nil)
 	sb := sandbox.Start(t, sandbox.WithWebhookURL(receiver.URL+"/hooks")).Namespace(t)
-	check(t, shop.Shop{}.Checkout(t, sb))
+	testkit.Check(t, shop.Shop{}.Checkout(t, sb))
 	_, err := sb.Control.Advance(t.Context(), time.Hour)
-	check(t, err)
-	select {
-	case path := <-received:
-		if path != "/hooks" {
-			t.Errorf("the webhook went to %s", path)
-		}
-	case <-time.After(harness.Patience):
-		t.Error("no webhook came")
+	testkit.Check(t, err)
+	if path := receiver.Next().Target; path != "/hooks" {
+		t.Errorf("the webhook went to %s", path)
 	}
 }
 
@@ -207,15 +185,15 @@ func TestNoGoroutineOutlivesAClose(t *testing.T) {
 	}))
 	defer receiver.Close()
 	server, err := sandbox.New(sandbox.WithKeepAlive(), sandbox.WithWebhookURL(receiver.URL))
-	check(t, err)
+	testkit.Check(t, err)
 	defer server.Close()
 
-	check(t, shop.Shop{}.Checkout(t, server.Sandbox))
+	testkit.Check(t, shop.Shop{}.Checkout(t, server.Sandbox))
 	_, err = server.Control.Advance(t.Context(), time.Hour)
-	check(t, err)
+	testkit.Check(t, err)
 	<-hooked
 	unused, err := net.Dial("tcp", strings.TrimPrefix(server.URL, "http://"))
-	check(t, err)
+	testkit.Check(t, err)
 	defer unused.Close()
 
 	var clients sync.WaitGroup
@@ -229,7 +207,7 @@ func TestNoGoroutineOutlivesAClose(t *testing.T) {
 		sb.AddFault(t, rule)
 		clients.Go(func() { shop.Bob(sb, "key", 1).Send(t.Context(), http.DefaultClient, sb.URL) })
 		_, err := sb.Control.Requests(t.Context(), control.RequestQuery{State: "held", Wait: harness.Patience})
-		check(t, err)
+		testkit.Check(t, err)
 	}
 	server.Close()
 	clients.Wait()
@@ -240,7 +218,7 @@ func BenchmarkStartCreateClose(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		server, err := sandbox.New()
-		check(b, err)
+		testkit.Check(b, err)
 		if reply := call.Send(b.Context(), http.DefaultClient, server.URL); reply.Status != http.StatusCreated {
 			b.Fatalf("got %d, %v", reply.Status, reply.Err)
 		}

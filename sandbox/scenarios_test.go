@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/internal/shop"
 )
@@ -49,7 +50,7 @@ var runs = map[string]struct {
 
 func twiceWithoutFaults(t *testing.T, sb *sandbox.Sandbox) error {
 	if strings.HasSuffix(t.Name(), "happy-path") {
-		check(t, shop.Shop{}.Checkout(t, sb))
+		testkit.Check(t, shop.Shop{}.Checkout(t, sb))
 	}
 	return shop.Shop{}.Checkout(t, sb)
 }
@@ -64,7 +65,7 @@ func TestRunScenarios(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", "^TestRunScenarios$"+run.only)
-			child.Env = append(os.Environ(), "RUN_SCENARIOS_CASE="+name, "GORACE=atexit_sleep_ms=0")
+			child.Env = testkit.Environ("RUN_SCENARIOS_CASE=" + name)
 			output, err := child.CombinedOutput()
 			if (err == nil) != run.passes {
 				t.Errorf("it ended with the error %v", err)

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 )
 
 // The steps that need GitHub are not run. The test builds what they would install.
@@ -27,19 +28,17 @@ func TestTheRunStepWritesWhatTheWorkflowUploads(t *testing.T) {
 		}
 	}
 	data, err := os.ReadFile("payments.yml")
-	if err := errors.Join(err, yaml.Unmarshal(data, &workflow)); err != nil {
-		t.Fatal(err)
-	}
-	run(t, exec.Command("go", "build", "-o", filepath.Join(folder, "paysandbox"), "../.."))
-	run(t, exec.Command("go", "build", "-o", filepath.Join(folder, "checkout"), "../go/bob"))
+	testkit.Check(t, errors.Join(err, yaml.Unmarshal(data, &workflow)))
+	testkit.Check(t, testkit.Build(folder, "../..", "../go/bob"))
+	testkit.Check(t, os.Rename(filepath.Join(folder, "bob"), filepath.Join(folder, "checkout")))
 
 	var report junit.Testsuites
 	for _, step := range workflow.Jobs["paysandbox"].Steps {
 		if strings.HasPrefix(step.Run, "paysandbox ") {
 			command := exec.Command(shell, "-c", step.Run)
 			command.Dir = folder
-			command.Env = append(os.Environ(), "PATH="+folder+string(os.PathListSeparator)+os.Getenv("PATH"), "PAYMENTS_TIMEOUT_MS=500", "PAYMENTS_BACKOFF_MS=10")
-			run(t, command)
+			command.Env = testkit.Environ("PATH="+folder+string(os.PathListSeparator)+os.Getenv("PATH"), "PAYMENTS_TIMEOUT_MS=500", "PAYMENTS_BACKOFF_MS=10")
+			testkit.MustRun(t, command)
 		}
 		for name := range strings.FieldsSeq(step.With.Path) {
 			uploaded, err := os.ReadFile(filepath.Join(folder, name))
@@ -53,12 +52,5 @@ func TestTheRunStepWritesWhatTheWorkflowUploads(t *testing.T) {
 	}
 	if report.Tests < 13 || report.Failures+report.Errors > 0 {
 		t.Errorf("the report has %d tests, %d failures and %d errors", report.Tests, report.Failures, report.Errors)
-	}
-}
-
-func run(t *testing.T, command *exec.Cmd) {
-	t.Helper()
-	if out, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", command, err, out)
 	}
 }

@@ -2,18 +2,18 @@ package cli
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
 	"testing"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 )
 
 func fake(t *testing.T, arguments ...string) []byte {
 	t.Helper()
 	command := exec.Command("paysandbox", append([]string{"fake"}, arguments...)...)
-	command.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+	command.Env = testkit.Environ()
 	body, err := command.Output()
 	if err != nil {
 		t.Fatal(err)

@@ -1,24 +1,38 @@
 package cli
 
 import (
-	"os"
-	"os/exec"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/internal/codeblocks"
 	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 )
 
-func TestTheCommandsOnThesePagesWork(t *testing.T) {
-	shell := need.Tool(t, "sh")
+// paste runs a block of the docs against a sandbox, in an empty folder. It must succeed and print want.
+func paste(t *testing.T, s *harness.Sandbox, block, want string) {
+	t.Helper()
 	need.Tool(t, "curl")
+	shell := testkit.Shell(t, block, s.URL)
+	shell.Dir = t.TempDir()
+	if output := testkit.MustRun(t, shell); !strings.Contains(output, want) {
+		t.Fatalf("%s\ngot %s; want %s", block, output, want)
+	}
+}
+
+func TestTheCommandsOnThesePagesWork(t *testing.T) {
 	for page, outputs := range map[string][]string{
-		"bob.md":       {`"status":"waiting_payment"`, `"token":"btk_`},
-		"c2c.md":       {`"status":"Pending","stage":"Created"`, `"Completed"`},
-		"fixtures.md":  {`"success":true`, `"orderType":"Withdrawal"`},
-		"scenarios.md": {"do: hang"},
+		"bob.md":         {`"status":"waiting_payment"`, `"token":"btk_`},
+		"c2c.md":         {`"status":"Pending","stage":"Created"`, `"Completed"`},
+		"control-api.md": {`"frozen":false`, `"state":"held"`},
+		"faults.md":      {`"do":"hang"`},
+		"findings.md":    {"pass"},
+		"fixtures.md":    {`"success":true`, `"orderType":"Withdrawal"`},
+		"scenarios.md":   {"do: hang"},
 	} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
@@ -26,17 +40,36 @@ func TestTheCommandsOnThesePagesWork(t *testing.T) {
 			if len(blocks) != len(outputs) {
 				t.Fatalf("the page has %d blocks, and this test knows %d", len(blocks), len(outputs))
 			}
+			switch page { // these two look at traffic that they do not make
+			case "control-api.md":
+				s.Arm("{at: in-flight, do: hold}")
+				s.Go(t.Context(), harness.Bob("key", fixtures.New(1).BobTransaction().JSON()))
+			case "findings.md":
+				buyOnBob(s)
+			}
 			for i, block := range blocks {
-				block = strings.ReplaceAll(block, "http://"+defaultAddress, s.URL)
 				if made := s.Payments(); len(made) > 0 {
 					block = strings.ReplaceAll(block, "ORDER_ID", made[0].ID)
 				}
-				command := exec.CommandContext(t.Context(), shell, "-ec", block)
-				command.Dir, command.Env = t.TempDir(), append(os.Environ(), "GORACE=atexit_sleep_ms=0", "no_proxy=*")
-				if output, err := command.CombinedOutput(); err != nil || !strings.Contains(string(output), outputs[i]) {
-					t.Errorf("%s\ngot %s, %v; want %s", block, output, err, outputs[i])
-				}
+				paste(t, s, block, outputs[i])
 			}
 		})
+	}
+}
+
+// The page's other commands run until they are stopped, or are the example shop's.
+func TestTheControlCommandsOnTheWebhooksPageWork(t *testing.T) {
+	t.Parallel()
+	blocks := codeblocks.In(t, "../../docs/webhooks.md", "sh")
+	starting := func(start string) string {
+		return blocks[slices.IndexFunc(blocks, func(block string) bool { return strings.HasPrefix(block, start) })]
+	}
+	s := harness.Start(t, harness.Receive(t, nil).AsWebhookURL)
+	paste(t, s, starting("paysandbox fault"), "transaction.paid")
+	buyOnBob(s)
+	s.Advance(time.Minute)
+	paste(t, s, starting("curl"), `"copyOf":"wh_1"`)
+	if got := s.Webhooks(); len(got) != 4 {
+		t.Errorf("got %+v, want two events, a duplicate and a resend", got)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 )
 
 func TestCtrlCEndsTheProgramsWholeTree(t *testing.T) {
@@ -24,7 +25,7 @@ func TestCtrlCEndsTheProgramsWholeTree(t *testing.T) {
 	}
 	var output strings.Builder
 	run := exec.Command("paysandbox", "run", "--json", "report.json", "--", "sh", "-c", `echo "$PAYSANDBOX_RUN_DIR" >dir; (sleep 600 & sleep 600) >alive`)
-	run.Dir, run.Env, run.Stderr = folder, append(os.Environ(), "GORACE=atexit_sleep_ms=0"), &output
+	run.Dir, run.Env, run.Stderr = folder, testkit.Environ(), &output
 	if err := run.Start(); err != nil {
 		t.Fatal(err)
 	}

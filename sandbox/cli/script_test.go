@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 )
@@ -34,8 +35,7 @@ func TestScripts(t *testing.T) {
 			"exits": exits, "serve": serve, "terminate": terminate, "pay": pay, "await": await,
 		},
 		Setup: func(env *testscript.Env) error {
-			// Under -race a process otherwise sleeps for a second before it exits.
-			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Vars = append(env.Vars, testkit.QuickExit)
 			env.Values["serve"] = &served{}
 			return nil
 		},
@@ -65,7 +65,7 @@ type served struct {
 func serve(ts *testscript.TestScript, _ bool, args []string) {
 	s := ts.Value("serve").(*served)
 	s.process = exec.Command("paysandbox", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
-	s.process.Dir, s.process.Env = ts.MkAbs("."), []string{"GORACE=" + ts.Getenv("GORACE")}
+	s.process.Dir, s.process.Env = ts.MkAbs("."), []string{testkit.QuickExit}
 	pipe, err := s.process.StdoutPipe()
 	ts.Check(err)
 	s.process.Stderr, s.output = s.process.Stdout, bufio.NewReader(pipe)

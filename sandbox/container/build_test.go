@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/paysandbox/paysandbox/internal/testimage"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/container"
 )
 
@@ -16,20 +17,16 @@ func TestTheExampleBuildsTheImageFromAUsersOwnModule(t *testing.T) {
 	t.Parallel()
 	builder, folder := testimage.Builder(t), t.TempDir()
 	root, err := filepath.Abs("../..")
-	check(t, errors.Join(err, os.CopyFS(folder, os.DirFS("../../examples/container"))))
+	testkit.Check(t, errors.Join(err, os.CopyFS(folder, os.DirFS("../../examples/container"))))
 	// With this module's requirements, the user's needs no download.
 	for _, name := range []string{"go.mod", "go.sum"} {
 		data, err := os.ReadFile(filepath.Join(root, name))
-		check(t, errors.Join(err, os.WriteFile(filepath.Join(folder, name), data, 0o600)))
+		testkit.Check(t, errors.Join(err, os.WriteFile(filepath.Join(folder, name), data, 0o600)))
 	}
 	goCommand := func(arguments ...string) string {
 		command := exec.CommandContext(t.Context(), "go", arguments...)
 		command.Dir, command.Env = folder, append(os.Environ(), "BUILDER="+builder, "GOWORK=off")
-		out, err := command.CombinedOutput()
-		if err != nil {
-			t.Fatalf("%s: %v\n%s", command, err, out)
-		}
-		return string(out)
+		return testkit.MustRun(t, command)
 	}
 	const module = "github.com/paysandbox/paysandbox"
 	goCommand("mod", "edit", "-module", "shop.example/checkout", "-require", module+"@v0.0.0", "-replace", module+"="+root)
@@ -39,7 +36,7 @@ func TestTheExampleBuildsTheImageFromAUsersOwnModule(t *testing.T) {
 }
 
 func TestBuildSaysWhenTheModuleIsNotRequired(t *testing.T) {
-	t.Chdir(filepath.Dir(write(t, "go.mod", "module shop.example/checkout")))
+	t.Chdir(filepath.Dir(testkit.File(t, "go.mod", "module shop.example/checkout")))
 	if _, err := container.Build(t.Context()); err == nil || !strings.Contains(err.Error(), "not a known dependency") {
 		t.Errorf("got %v", err)
 	}

@@ -2,14 +2,13 @@ package container_test
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/testcontainers/testcontainers-go"
 
 	"github.com/paysandbox/paysandbox/internal/testimage"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/container"
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -26,23 +25,16 @@ func run(t *testing.T, options ...testcontainers.ContainerCustomizer) (*containe
 func start(t *testing.T, options ...testcontainers.ContainerCustomizer) *container.Container {
 	t.Helper()
 	started, err := run(t, options...)
-	check(t, err)
+	testkit.Check(t, err)
 	return started
-}
-
-func write(t *testing.T, name, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	check(t, os.WriteFile(path, []byte(content), 0o600))
-	return path
 }
 
 func TestOptionsMeanTheSameAsInProcess(t *testing.T) {
 	t.Parallel()
 	// The two files have one name, and only their owner may read them.
-	first := write(t, "accounts.yaml", "bob: {projects: [{name: first, keys: [{key: sk_test_first}]}]}")
-	second := write(t, "accounts.yaml", "bob: {projects: [{name: second, keys: [{key: sk_test_second}]}]}")
-	scenario := write(t, "my outage.yaml", "faults: [{at: on-arrival, do: gateway-error, status: 503}]")
+	first := testkit.File(t, "accounts.yaml", "bob: {projects: [{name: first, keys: [{key: sk_test_first}]}]}")
+	second := testkit.File(t, "accounts.yaml", "bob: {projects: [{name: second, keys: [{key: sk_test_second}]}]}")
+	scenario := testkit.File(t, "my outage.yaml", "faults: [{at: on-arrival, do: gateway-error, status: 503}]")
 
 	ids := func(sb *sandbox.Sandbox) (ids string) {
 		in, call := target{Sandbox: sb}, shop.Bob(sb, "key", 1)
@@ -66,7 +58,7 @@ func TestHelpersCarryTheAdminToken(t *testing.T) {
 		t.Error("the control API asks for no token")
 	}
 	faults, err := sb.Control.Faults(t.Context())
-	if check(t, err); len(faults) != 1 || faults[0].Do != control.TCPReset {
+	if testkit.Check(t, err); len(faults) != 1 || faults[0].Do != control.TCPReset {
 		t.Errorf("the faults are %+v", faults)
 	}
 }
@@ -74,7 +66,7 @@ func TestHelpersCarryTheAdminToken(t *testing.T) {
 func TestAFailedStartGivesTheCause(t *testing.T) {
 	t.Parallel()
 	for want, option := range map[string]testcontainers.ContainerCustomizer{
-		"accounts.yaml:2":      container.WithFixtures(write(t, "accounts.yaml", "bob:\n  projets: []")),
+		"accounts.yaml:2":      container.WithFixtures(testkit.File(t, "accounts.yaml", "bob:\n  projets: []")),
 		"--max-hang":           testcontainers.WithCmdArgs("--max-hang", "soon"),
 		"absent.yaml":          container.WithFixtures("absent.yaml"),
 		"timeout-after-commit": container.WithScenario("timeout-after-comit"),

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/certs"
@@ -35,7 +36,7 @@ func TestSuiteInContainer(t *testing.T) {
 func TestSuiteOverTLS(t *testing.T) {
 	t.Parallel()
 	certificate, authority, err := certs.Issue(nil)
-	check(t, err)
+	testkit.Check(t, err)
 	running := harness.Start(t, func(config *server.Config) {
 		config.TLSListen, config.TLS = "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{certificate}}
 	})
@@ -43,7 +44,7 @@ func TestSuiteOverTLS(t *testing.T) {
 	roots.AppendCertsFromPEM(authority)
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true, ForceAttemptHTTP2: true}}
 	sb, err := sandbox.Connect(t.Context(), running.TLSURL, control.WithHTTPClient(client))
-	check(t, err)
+	testkit.Check(t, err)
 	if sb.URL != running.TLSURL {
 		t.Fatalf("the URL is %s, want %s", sb.URL, running.TLSURL)
 	}
@@ -93,11 +94,11 @@ func testConflictInFlight(t *testing.T, in target) {
 	call, first := shop.Bob(in.Sandbox, "key", 1), make(chan harness.Reply)
 	go func() { first <- in.shop.Send(t.Context(), in.Sandbox, call) }()
 	_, err := in.Control.Requests(t.Context(), control.RequestQuery{State: "held", Wait: harness.Patience})
-	check(t, err)
+	testkit.Check(t, err)
 	in.do(t, call, http.StatusConflict)
 
 	_, err = in.Control.ReleaseFault(t.Context(), hold.ID)
-	check(t, err)
+	testkit.Check(t, err)
 	if reply := <-first; reply.Status != http.StatusCreated {
 		t.Errorf("the held request got %d, %v", reply.Status, reply.Err)
 	}
@@ -120,7 +121,7 @@ func testSignatureReplay(t *testing.T, in target) {
 func testNewKeyAfterALostAnswer(t *testing.T, in target) {
 	in.AddFault(t, control.Rule{At: control.AfterCommit, Do: control.Hang})
 	in.shop.NewKeys = true
-	check(t, in.shop.Checkout(t, in.Sandbox))
+	testkit.Check(t, in.shop.Checkout(t, in.Sandbox))
 	in.wantPayments(t, 2)
 	in.wantFinding(t, "duplicate-payment")
 }
@@ -157,7 +158,7 @@ func (f wireFault) test(t *testing.T, in target) {
 		t.Errorf("want status %d and error %v", f.status, f.err)
 	}
 	done, err := in.Control.Requests(t.Context(), control.RequestQuery{State: "done", Wait: harness.Patience})
-	if check(t, err); len(done.Items) == 0 || done.Items[0].Ending != f.ending {
+	if testkit.Check(t, err); len(done.Items) == 0 || done.Items[0].Ending != f.ending {
 		t.Errorf("the journal holds %+v, want the ending %s", done.Items, f.ending)
 	}
 
@@ -178,7 +179,7 @@ func (in target) do(t *testing.T, call harness.Call, status int) harness.Reply {
 func (in target) wantPayments(t *testing.T, want int) {
 	t.Helper()
 	payments, err := in.Control.Payments(t.Context(), control.PaymentQuery{})
-	if check(t, err); payments.Total != want {
+	if testkit.Check(t, err); payments.Total != want {
 		t.Errorf("the ledger holds %d payments, want %d", payments.Total, want)
 	}
 }
@@ -186,15 +187,8 @@ func (in target) wantPayments(t *testing.T, want int) {
 func (in target) wantFinding(t *testing.T, id string) {
 	t.Helper()
 	judged, err := in.Control.Verdict(t.Context(), control.VerdictQuery{})
-	check(t, err)
+	testkit.Check(t, err)
 	if judged.Result != control.Fail || !slices.ContainsFunc(judged.Findings, func(f control.Finding) bool { return f.ID == id }) {
 		t.Errorf("the verdict is %+v, want a failure with %s", judged, id)
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"runtime"
 	"slices"
 	"strings"
@@ -123,9 +122,7 @@ func TestKeysSurviveAResetAndDieWithTheNamespace(t *testing.T) {
 
 func TestDeletingANamespaceFreesItsMemory(t *testing.T) {
 	t.Parallel()
-	receiver := httptest.NewServer(http.NotFoundHandler())
-	defer receiver.Close()
-	s := harness.Start(t, func(config *server.Config) { config.WebhookURL = receiver.URL })
+	s := harness.Start(t, harness.Receive(t, func(harness.Hook) int { return http.StatusNotFound }).AsWebhookURL)
 	in := newTenant(t, s, "doomed")
 
 	// Leave behind all that could keep it alive: timers, a webhook to retry, and a held request.

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/paysandbox/paysandbox/internal/testkit"
 )
 
 // TestMain lets the test binary play a chain of processes. Each takes the first word of the chain
@@ -55,7 +57,7 @@ func startChain(t *testing.T, chain string) (tree *Tree, lifeline *os.File) {
 	t.Cleanup(func() { _ = lifeline.Close() })
 	reader, writer := io.Pipe()
 	mark := "MARK=" + t.TempDir()
-	env := []string{"CHAIN=" + chain, mark, "GORACE=atexit_sleep_ms=0"}
+	env := []string{"CHAIN=" + chain, mark, testkit.QuickExit}
 	if tree, err = Start(Command{Args: os.Args[:1], Env: env, Mark: mark, Input: input, Output: writer}); err != nil {
 		t.Fatal(err)
 	}

@@ -9,14 +9,13 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 )
 
 func TestMain(m *testing.M) {
-	// These are defaults: the command line is parsed later, and wins.
-	_ = flag.Set("rapid.seed", "1")
+	testkit.SeedProperties()
 	_ = flag.Set("rapid.checks", "60")
-	_ = flag.Set("rapid.nofailfile", "true")
 	goleak.VerifyTestMain(m)
 }
 

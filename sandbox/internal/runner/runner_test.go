@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
@@ -58,9 +59,7 @@ func pay() {
 }
 
 func configFor(role string) Config {
-	// Under -race a process otherwise sleeps for a second before it exits.
-	environment := append(os.Environ(), "GORACE=atexit_sleep_ms=0")
-	return Config{Command: []string{os.Args[0], role}, Environment: environment, Timeout: harness.Patience, KeepEvidence: true}
+	return Config{Command: []string{os.Args[0], role}, Environment: testkit.Environ(), Timeout: harness.Patience, KeepEvidence: true}
 }
 
 func load(t testing.TB, documents ...string) (scenarios []*scenario.Scenario) {

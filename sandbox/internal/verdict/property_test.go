@@ -1,22 +1,20 @@
 package verdict_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
 )
 
-// TestMain seeds the properties. The same flags on the command line search further.
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
+	testkit.SeedProperties()
 	m.Run()
 }
 

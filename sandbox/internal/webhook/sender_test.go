@@ -14,13 +14,17 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/internal/clock"
 	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	testkit.SeedProperties()
+	goleak.VerifyTestMain(m)
+}
 
 // plain is a channel that signs nothing, and retries once, after a second.
 type plain struct{}
