@@ -63,6 +63,20 @@ func ExampleSandbox_Namespace() {
 	}
 }
 
+func ExampleScenarios() {
+	sandbox.Start(t).RunScenarios(t, func(t *testing.T, sb *sandbox.Sandbox) error {
+		return checkout(sb.URL, sb.BobAPIKey)
+	}, sandbox.Scenarios("partial-success", "double-failure"), sandbox.Strict())
+}
+
+func ExampleSandbox_Key() {
+	sb := sandbox.Start(t).Namespace(t)
+	if err := checkout(sb.URL, sb.Key("sk_test_other")); err != nil {
+		t.Error(err)
+	}
+	sb.AssertPass(t)
+}
+
 func ExampleNew() {
 	server, err := sandbox.New()
 	if err != nil {
@@ -127,6 +141,7 @@ func TestExamples(parent *testing.T) {
 	for name, example := range map[string]func(){
 		"Start": ExampleStart, "AddFault": ExampleSandbox_AddFault, "AssertPass": ExampleSandbox_AssertPass,
 		"RunScenarios": ExampleSandbox_RunScenarios, "Namespace": ExampleSandbox_Namespace,
+		"Scenarios": ExampleScenarios, "Key": ExampleSandbox_Key,
 	} {
 		parent.Run(name, func(own *testing.T) {
 			t = own
