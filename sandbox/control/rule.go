@@ -45,7 +45,7 @@ type Rule struct {
 	At    Point  `json:"at"`
 	Do    Action `json:"do"`
 
-	// For is the length of a delay or a drip, and the longest a hang or a hold lasts.
+	// For is the length of a delay or a drip (default 2s), and the longest a hang or a hold lasts.
 	For Duration `json:"for,omitzero"`
 	// Status is the HTTP status of a gateway-error (default 502) or a provider-error (default 500).
 	Status int `json:"status,omitzero"`

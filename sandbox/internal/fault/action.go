@@ -5,10 +5,14 @@ package fault
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
+
+// defaultSpan is long enough to notice, and shorter than most clients' timeouts.
+const defaultSpan = control.Duration(2 * time.Second)
 
 // action is one row of the table of faults.
 type action struct {
@@ -16,8 +20,10 @@ type action struct {
 	points []control.Point
 	// loses is true if the provider's answer never reaches the client, and its work may outlive it.
 	loses bool
-	// needsFor and takesFor say whether `for` is required or optional.
-	needsFor, takesFor bool
+	// takesFor is true if the action lasts a while. Span is the default `for`, unless that is left to
+	// whoever carries the action out.
+	takesFor bool
+	span     control.Duration
 	// status is the default `status` of an action that answers with an error.
 	status int
 }
@@ -31,7 +37,7 @@ func actions(apis provider.APIs) []action {
 		request = slices.Concat(arrival, flight, commit)
 	)
 	table := []action{
-		{do: control.Delay, points: slices.Concat(request, webhook), needsFor: true},
+		{do: control.Delay, points: slices.Concat(request, webhook), takesFor: true, span: defaultSpan},
 		{do: control.Hold, points: request, takesFor: true},
 		{do: control.Hang, points: request, loses: true, takesFor: true},
 		{do: control.TCPReset, points: request, loses: true},
@@ -39,7 +45,7 @@ func actions(apis provider.APIs) []action {
 		{do: control.GatewayError, points: request, loses: true, status: 502},
 		{do: control.ProviderError, points: slices.Concat(flight, commit), status: 500},
 		{do: control.Truncate, points: commit},
-		{do: control.Drip, points: commit, needsFor: true},
+		{do: control.Drip, points: commit, takesFor: true, span: defaultSpan},
 		{do: control.Duplicate, points: slices.Concat(arrival, webhook)},
 		{do: control.Drop, points: webhook},
 		{do: control.Reorder, points: webhook, takesFor: true},

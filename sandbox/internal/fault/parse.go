@@ -29,7 +29,7 @@ type Rule struct {
 func (r *Rule) Loses() bool { return r.action.loses }
 
 // Waits reports whether a request or its work waits on the rule.
-func (r *Rule) Waits() bool { return r.action.needsFor || r.action.takesFor || r.CommitAfter != 0 }
+func (r *Rule) Waits() bool { return r.action.takesFor || r.CommitAfter != 0 }
 
 // Variant returns the provider's own word for the action, or "" if the core carries it out.
 func (r *Rule) Variant() string {
@@ -60,6 +60,9 @@ type parser struct {
 func (p *parser) refuse(field, format string, arguments ...any) error {
 	return p.node.At(field).Errorf(format, arguments...)
 }
+
+// given tells a zero that was written from a field that was left out, and so has its default.
+func (p *parser) given(field string) bool { return !p.node.At(field).Absent() }
 
 // choose replaces a word with the option that it spells.
 func choose[S ~string](p *parser, field string, word *S, options []S) (err error) {
@@ -115,7 +118,8 @@ func (p *parser) event() error {
 	if p.Match != (control.Match{API: p.Match.API, Event: p.Match.Event}) {
 		return p.refuse("match", "picks a webhook by api and event alone")
 	}
-	if p.Match.Event == "" {
+	if p.Match.Event == "" || text.Fold(p.Match.Event) == kindAny {
+		p.Match.Event = ""
 		return nil
 	}
 	var events []string
@@ -195,10 +199,10 @@ func (p *parser) reachable() error {
 
 func (p *parser) settings() error {
 	switch action := p.action; {
-	case p.For == 0 && action.needsFor:
-		return p.refuse("for", "is required for %s, such as 2s", p.Do)
-	case p.For != 0 && !action.needsFor && !action.takesFor:
+	case p.given("for") && !action.takesFor:
 		return p.refuse("for", "means nothing to %s", p.Do)
+	case p.given("for") && p.For == 0:
+		return p.refuse("for", "must be above zero")
 	case p.Status != 0 && action.status == 0:
 		return p.refuse("status", "is only for gateway-error and provider-error")
 	case p.RetryAfter != 0 && action.status == 0:
@@ -208,7 +212,10 @@ func (p *parser) settings() error {
 	case p.CommitAfter != 0 && (!action.loses || p.At == control.AfterCommit):
 		return p.refuse("commitAfter", "is only for hang, tcp-reset, close and gateway-error, on-arrival or in-flight")
 	}
-	p.Status = cmp.Or(p.Status, p.action.status)
+	p.For = cmp.Or(p.For, p.action.span)
+	if !p.given("status") {
+		p.Status = p.action.status
+	}
 	switch {
 	case p.Do == control.GatewayError && (p.Status < 400 || p.Status > 599):
 		return p.refuse("status", "must be from 400 to 599")
@@ -227,7 +234,7 @@ func (p *parser) schedule() error {
 		return p.refuse("skip", "cannot be negative")
 	case p.Probability != nil && (*p.Probability < 0 || *p.Probability > 1):
 		return p.refuse("probability", "must be from 0 to 1")
-	case p.Window.Until != 0 && p.Window.Until <= p.Window.From:
+	case p.given("window.until") && p.Window.Until <= p.Window.From:
 		return p.refuse("window.until", "must be later than from")
 	case p.At == control.AtWebhook && p.SameKey:
 		return p.refuse("sameKey", "is not for webhooks")

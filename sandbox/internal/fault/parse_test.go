@@ -22,9 +22,9 @@ func parse(source string) (*Rule, error) {
 func TestOnlyThePairsOfTheTableLoad(t *testing.T) {
 	request := []string{"on-arrival", "in-flight", "after-commit"}
 	for do, valid := range map[string][]string{
-		"delay, for: 1s": append(request, "webhook"), "hold": request, "hang": request, "tcp-reset": request, "close": request,
+		"delay": append(request, "webhook"), "hold": request, "hang": request, "tcp-reset": request, "close": request,
 		"gateway-error": request, "provider-error": {"in-flight", "after-commit"},
-		"truncate": {"after-commit"}, "drip, for: 1s": {"after-commit"}, "duplicate": {"on-arrival", "webhook"},
+		"truncate": {"after-commit"}, "drip": {"after-commit"}, "duplicate": {"on-arrival", "webhook"},
 		"bob.unpersisted": {"in-flight"}, "drop": {"webhook"}, "reorder": {"webhook"}, "early": {"webhook"},
 		"reformat": {"webhook"}, "forge": {"webhook"}, "stale": {"webhook"},
 	} {
@@ -56,7 +56,9 @@ func TestABadRuleNamesItsLineFieldAndLikelySpelling(t *testing.T) {
 		hang + "match: {idempotencyKey: '[a'}":                        "not a valid glob",
 		hang + "match: {event: transaction.paid}":                     "is only for at: webhook",
 		hang + "then: {setStatus: Complete}":                          `did you mean "Completed"?`,
-		"at: in-flight\ndo: delay":                                    "for: is required",
+		hang + "for: 0s":                                              "for: must be above zero",
+		hang + "window: {until: 0s}":                                  "window.until: must be later",
+		"at: in-flight\ndo: gateway-error\nstatus: 0":                 "status: must be from 400 to 599",
 		"at: in-flight\ndo: close\nmatch: {kind: read}":               "reaches in-flight",
 		"at: in-flight\ndo: provider-error\nstatus: 429":              "status: must be from 500 to 599",
 		"at: in-flight\ndo: bob.unpersisted\nmatch: {api: c2c}":       "happens only on bob",
@@ -71,14 +73,19 @@ func TestABadRuleNamesItsLineFieldAndLikelySpelling(t *testing.T) {
 }
 
 func TestWordsAreForgivenAndDefaultsFilledIn(t *testing.T) {
-	rule, err := parse("At: IN_FLIGHT\nDo: Gateway Error\ncommit_after: Retry\nretry-after: 2 S\nmatch: {API: Bob}")
-	if err != nil {
-		t.Fatal(err)
-	}
-	got, _ := json.Marshal(rule.Rule)
-	want := `{"match":{"api":"bob","kind":"create"},"at":"in-flight","do":"gateway-error","status":502,"retryAfter":"2s","commitAfter":"retry","times":1}`
-	if string(got) != want {
-		t.Errorf("got %s", got)
+	for source, want := range map[string]string{
+		"At: IN_FLIGHT\nDo: Gateway Error\ncommit_after: Retry\nretry-after: 2 S\nmatch: {API: Bob}": `{"match":{"api":"bob","kind":"create"},` +
+			`"at":"in-flight","do":"gateway-error","status":502,"retryAfter":"2s","commitAfter":"retry","times":1}`,
+		"{at: after-commit, do: drip}":                  `{"match":{"kind":"create"},"at":"after-commit","do":"drip","for":"2s","times":1}`,
+		"{at: webhook, do: delay, match: {event: Any}}": `{"at":"webhook","do":"delay","for":"2s","times":1}`,
+	} {
+		rule, err := parse(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := json.Marshal(rule.Rule); string(got) != want {
+			t.Errorf("%q: got %s", source, got)
+		}
 	}
 }
 
