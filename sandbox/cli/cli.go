@@ -64,6 +64,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
+	dropEmptyVariables()
 	parser := kong.Must(&commands{},
 		kong.Name("paysandbox"), kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
@@ -94,6 +95,16 @@ func complain(err error) {
 	}
 	for line := range strings.SplitSeq("paysandbox: "+err.Error(), "\n") {
 		fmt.Fprintln(os.Stderr, text.Printable(line))
+	}
+}
+
+// dropEmptyVariables makes an empty variable mean the default. Compose and CI files leave one
+// wherever they pass on a value that was not set.
+func dropEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "PAYSANDBOX_") {
+			_ = os.Unsetenv(name)
+		}
 	}
 }
 
