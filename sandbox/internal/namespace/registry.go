@@ -39,6 +39,7 @@ type Registry struct {
 	names    []string // oldest first
 	byName   map[string]*Namespace
 	bySuffix map[string]*Namespace
+	unnamed  int // how many names it has picked
 	closed   bool
 }
 
@@ -63,13 +64,25 @@ func (r *Registry) Create(name string) (*Namespace, error) {
 	// The tag ignores the seed: credentials of a deleted namespace must never lead to a later one.
 	tag := strings.ToLower(rand.Text()[:tagLength])
 	if name == "" {
-		name = "ns-" + tag
+		name = r.nextName()
 	}
 	if len(name) > maxNameLength || !validName.MatchString(name) {
 		return nil, fmt.Errorf("name: %q must be at most %d letters, digits, dots, hyphens and underscores, and start with a letter or digit",
 			text.Clip(name, maxNameLength), maxNameLength)
 	}
 	return r.add(name, suffixMark+tag)
+}
+
+// nextName counts, because ids follow from the seed and the name: a random one would undo --seed.
+func (r *Registry) nextName() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for {
+		r.unnamed++
+		if name := fmt.Sprint("ns-", r.unnamed); r.byName[name] == nil {
+			return name
+		}
+	}
 }
 
 func (r *Registry) add(name, suffix string) (*Namespace, error) {

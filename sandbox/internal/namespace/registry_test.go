@@ -161,3 +161,17 @@ func BenchmarkNewNamespace(b *testing.B) {
 		s.Check(errors.Join(err, s.Namespaces.Delete("bench")))
 	}
 }
+
+func TestASeedRepeatsTheIDsOfUnnamedNamespaces(t *testing.T) {
+	t.Parallel()
+	run := func() (ids []string) {
+		s := harness.Start(t, func(config *server.Config) { config.Seed = new(int64(7)) })
+		for _, name := range []string{"ns-2", "", ""} {
+			ids = append(ids, s.Do(newTenant(t, s, name).bob, http.StatusCreated).Field("data.id"))
+		}
+		return ids
+	}
+	if first, second := run(), run(); !slices.Equal(first, second) || first[1] == first[2] {
+		t.Errorf("got %v, then %v", first, second)
+	}
+}
