@@ -96,6 +96,8 @@ func TestRefusalsNameTheirCauseAndChangeNothing(t *testing.T) {
 		`POST /clock {"advnce":"1s"}`:                                          `400 .*did you mean "advance"`,
 		"POST /clock":                                                          "400 the body is empty",
 		"POST /payments/" + order + "/status status: Pending":                  "409 .*Completed",
+		"POST /payments/" + order + "/status status: Complete":                 `400 status: .*did you mean "Completed"`,
+		"POST /payments/" + order + "/status":                                  "400 status: is required",
 		"POST /reset?namspace=a":                                               `400 .*did you mean "namespace"`,
 		"POST /reset?namespace=nowhere":                                        "404 .*nowhere",
 		"GET /requests?limit=-1":                                               "400 limit:",

@@ -1,11 +1,13 @@
 package controlapi
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/ledger"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
 func (c call) listPayments() (any, error) {
@@ -56,6 +58,13 @@ func (c call) movePayment() (any, error) {
 	var change control.StatusChange
 	if err := c.decode(&change); err != nil {
 		return nil, err
+	}
+	api, err := c.Namespaces.APIs().Find(payment.Brief().API)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := text.Choose(change.Status, api.Statuses); err != nil {
+		return nil, fmt.Errorf("status: %w", err)
 	}
 	if err := payment.Move(change); err != nil {
 		return nil, refusal(http.StatusConflict, "%w", err)
