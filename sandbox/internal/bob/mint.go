@@ -23,7 +23,8 @@ var anyOrigin = provider.Field{Name: "Access-Control-Allow-Origin", Value: "*"}
 
 func allowMinting() provider.Response {
 	return provider.Response{Status: http.StatusNoContent, Header: []provider.Field{
-		anyOrigin, {Name: "Access-Control-Allow-Headers", Value: "*, Authorization"},
+		anyOrigin, {Name: "Access-Control-Allow-Methods", Value: http.MethodPost},
+		{Name: "Access-Control-Allow-Headers", Value: "*, Authorization, Content-Type"},
 	}}
 }
 

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -59,6 +58,7 @@ type Route struct {
 type call struct {
 	*API
 	request *http.Request
+	conn    wire.Conn
 	// param is the value of the path's parameter.
 	param string
 	query url.Values
@@ -68,7 +68,7 @@ type call struct {
 
 // Serve answers a request to a route.
 func (a *API) Serve(writer http.ResponseWriter, request *http.Request, route *Route, param string) {
-	answer, err := a.call(request, route, param)
+	answer, err := a.call(writer, request, route, param)
 	if err != nil {
 		Refuse(writer, statusOf(err), err.Error())
 		return
@@ -87,7 +87,7 @@ func (r *Route) success() int {
 	}
 }
 
-func (a *API) call(request *http.Request, route *Route, param string) (any, error) {
+func (a *API) call(writer http.ResponseWriter, request *http.Request, route *Route, param string) (any, error) {
 	if err := a.guard(request, route.public); err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (a *API) call(request *http.Request, route *Route, param string) (any, erro
 	if err != nil {
 		return nil, fmt.Errorf("the query is malformed: %w", err)
 	}
-	c := call{API: a, request: request, param: param, query: url.Values{}}
+	c := call{API: a, request: request, conn: wire.New(writer, request), param: param, query: url.Values{}}
 	for given, values := range query {
 		// A misspelt parameter must not pass: ?namspace=a would reset the default namespace.
 		name, err := text.Choose(given, append(slices.Clip(route.query), "namespace"))
@@ -115,8 +115,8 @@ func (a *API) call(request *http.Request, route *Route, param string) (any, erro
 
 // read returns the body, whatever its Content-Type.
 func (c call) read() ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(c.request.Body, document.MaxBytes+1))
-	if len(data) > document.MaxBytes {
+	data, tooLarge, err := c.conn.ReadBody(document.MaxBytes)
+	if tooLarge {
 		return nil, refusal(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", document.MaxBytes>>20)
 	}
 	return data, err

@@ -12,7 +12,7 @@ type newNamespace struct {
 
 // show gives the URLs that the caller itself used, which are right behind a mapped port too.
 func (c call) show(n *namespace.Namespace) control.Namespace {
-	return n.View(wire.Scheme(c.request) + "://" + c.request.Host)
+	return n.View(wire.Scheme(c.request) + "://" + wire.Host(c.request))
 }
 
 func (c call) listNamespaces() (any, error) {

@@ -33,6 +33,14 @@ type endpoint struct {
 	api *provider.API
 }
 
+// methods adds HEAD, which readiness probes send, to the sandbox's own GET. No provider documents it.
+func (e endpoint) methods() []string {
+	if e.method == http.MethodGet && e.api == nil {
+		return []string{http.MethodGet, http.MethodHead}
+	}
+	return []string{e.method}
+}
+
 type handler func(writer http.ResponseWriter, request *http.Request, param string)
 
 func newRouter(control *controlapi.API) *router {
@@ -49,7 +57,7 @@ func newRouter(control *controlapi.API) *router {
 	}
 	for path, serve := range inspector.Routes() {
 		// Not through add: no hint should offer one of these files as the route that was meant.
-		r.GET(controlapi.Prefix+path, echo.WrapHandler(serve))
+		r.Match(endpoint{method: http.MethodGet}.methods(), controlapi.Prefix+path, echo.WrapHandler(serve))
 	}
 	// Without a catch-all, Echo answers OPTIONS itself.
 	r.RouteNotFound("/*", echo.NotFoundHandler)
@@ -76,8 +84,8 @@ func (r *router) add(e endpoint, serve handler) {
 		return nil
 	}
 	path := strings.ReplaceAll(strings.ReplaceAll(e.path, "{", ":"), "}", "")
-	r.Add(e.method, path, handle)
-	r.Add(e.method, path+"/", handle)
+	r.Match(e.methods(), path, handle)
+	r.Match(e.methods(), path+"/", handle)
 }
 
 func (r *router) addProviderRoute(api *provider.API, route *provider.Route) {
@@ -105,7 +113,7 @@ func (r *router) receive(conn wire.Conn, raw *http.Request, api *provider.API, r
 ) {
 	request := &provider.Request{
 		Route: route, Method: raw.Method, Path: raw.URL.Path, Query: raw.URL.RawQuery, Param: param,
-		Header: raw.Header, Scheme: wire.Scheme(raw), Host: raw.Host,
+		Header: raw.Header, Scheme: wire.Scheme(raw), Host: wire.Host(raw),
 	}
 	request.Body, request.TooLarge, err = conn.ReadBody(api.MaxBody)
 	if keys := raw.Header["Idempotency-Key"]; keys != nil {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -32,6 +33,9 @@ func (r *router) unmatched(writer http.ResponseWriter, request *http.Request) {
 	if allowed != "" {
 		status, hint = http.StatusMethodNotAllowed, fmt.Sprintf("%s takes %s, not %s", nearest.path, allowed, request.Method)
 		writer.Header().Set("Allow", allowed)
+	}
+	if slices.Contains(r.endpoints, endpoint{request.Method, controlapi.Prefix + asked, nil}) {
+		hint += fmt.Sprintf(" The control API has %s %s%s.", request.Method, controlapi.Prefix, asked)
 	}
 	if nearest.api == nil {
 		controlapi.Refuse(writer, status, hint)

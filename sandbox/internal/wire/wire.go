@@ -22,6 +22,8 @@ const (
 	// maxTrustedLength is the largest Content-Length that gets its buffer before the bytes arrive.
 	maxTrustedLength  = 64 << 10
 	maxHintCharacters = 1000
+	// discardTime is how long the rest of a body past its limit may delay the refusal.
+	discardTime = 2 * time.Second
 )
 
 // Conn is one request's use of its connection.
@@ -43,6 +45,9 @@ func (c Conn) ReadBody(limit int) (body []byte, tooLarge bool, err error) {
 	}
 	body, err = io.ReadAll(io.LimitReader(c.request.Body, int64(limit)+1))
 	if len(body) > limit {
+		// Many clients send all before they read, and would get a broken pipe in place of the refusal.
+		_ = http.NewResponseController(c.writer).SetReadDeadline(time.Now().Add(discardTime))
+		_, _ = io.Copy(io.Discard, c.request.Body)
 		return body[:limit], true, nil
 	}
 	return body, false, err
@@ -106,4 +111,12 @@ func Scheme(request *http.Request) string {
 		return "https"
 	}
 	return "http"
+}
+
+// Host returns the host and port that the client used. An HTTP/1.0 client need not name them.
+func Host(request *http.Request) string {
+	if request.Host != "" {
+		return request.Host
+	}
+	return request.Context().Value(http.LocalAddrContextKey).(net.Addr).String()
 }
