@@ -3,8 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,14 +22,9 @@ func (o *output) line(format string, arguments ...any) {
 
 // table aligns rows of cells.
 func (o *output) table(rows [][]string) {
-	aligned := tabwriter.NewWriter(o, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = text.Printable(text.Clip(cell, maxCellCharacters))
-		}
-		fmt.Fprintln(aligned, strings.Join(row, "\t"))
+	for _, line := range text.Table(rows, maxCellCharacters) {
+		fmt.Fprintln(o, line)
 	}
-	_ = aligned.Flush()
 }
 
 // jsonFlag lets a command speak to scripts as well as to people.

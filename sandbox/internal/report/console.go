@@ -21,14 +21,14 @@ const builtinWidth = 26
 // Console tells a person of a run as it goes. Only Begun is safe for concurrent use.
 type Console struct {
 	progress
-	colour    bool
+	style     story.Style
 	nameWidth int
 	noted     []string
 }
 
 // NewConsole returns a console. The width is the terminal's, or zero if out is not one.
 func NewConsole(out io.Writer, width int, colour bool) *Console {
-	return &Console{progress: progress{out: out, width: width}, colour: colour, nameWidth: builtinWidth}
+	return &Console{progress: progress{out: out, width: width}, style: story.Style{Colour: colour, Indent: "  "}, nameWidth: builtinWidth}
 }
 
 // Line writes one line, in which users' text stays text.
@@ -58,23 +58,14 @@ func (c *Console) Outcome(o runner.Outcome) {
 func (c *Console) result(result control.Result) string {
 	switch result {
 	case control.Pass:
-		return c.paint(string(result), color.FgGreen)
+		return c.style.Paint(string(result), color.FgGreen)
 	case control.Fail:
-		return c.paint("FAIL", color.FgRed, color.Bold)
+		return c.style.Paint("FAIL", color.FgRed, color.Bold)
 	case control.Inconclusive:
-		return c.paint(string(result), color.FgYellow)
+		return c.style.Paint(string(result), color.FgYellow)
 	default:
-		return c.paint(string(result), color.Faint)
+		return c.style.Paint(string(result), color.Faint)
 	}
-}
-
-func (c *Console) paint(words string, attributes ...color.Attribute) string {
-	if !c.colour {
-		return words
-	}
-	brush := color.New(attributes...)
-	brush.EnableColor()
-	return brush.Sprint(words)
 }
 
 // Details tells the story of each failure. One bug tends to fail many scenarios, so where all the
@@ -89,11 +80,11 @@ func (c *Console) Details(run Run) {
 		if told = append(told, news...); len(news) == 0 && o.Result == control.Fail {
 			o.Story.Chapters, o.Output = o.Story.Chapters[:1], nil
 		}
-		heading := c.result(o.Result) + " " + c.paint(text.Printable(o.Scenario.Name), color.Bold)
+		heading := c.result(o.Result) + " " + c.style.Paint(text.Printable(o.Scenario.Name), color.Bold)
 		if o.Scenario.Description != "" {
 			heading += ": " + text.Printable(o.Scenario.Description)
 		}
-		c.print("\n" + heading + "\n\n" + run.details(o, story.Style{Colour: c.colour, Indent: "  "}))
+		c.print("\n" + heading + "\n\n" + run.details(o, c.style))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -46,17 +45,13 @@ func table(heading string, rows [][]string) []string {
 	if len(rows) == 0 {
 		return nil
 	}
-	var out strings.Builder
-	aligned := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	fmt.Fprint(aligned, heading)
-	for _, cells := range rows[:min(len(rows), maxSteps)] {
+	rows = rows[:min(len(rows), maxSteps)]
+	for _, cells := range rows {
 		for i, cell := range cells {
-			cells[i] = text.Printable(text.Clip(cmp.Or(cell, "-"), maxCell))
+			cells[i] = cmp.Or(cell, "-")
 		}
-		fmt.Fprint(aligned, "\n", strings.Join(cells, "\t"))
 	}
-	_ = aligned.Flush()
-	return strings.Split(out.String(), "\n")
+	return text.Table(append([][]string{strings.Split(heading, "\t")}, rows...), maxCell)
 }
 
 func offset(start, instant time.Time) string {

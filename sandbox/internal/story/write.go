@@ -21,7 +21,8 @@ type Style struct {
 	Indent string
 }
 
-func (s Style) paint(words string, attributes ...color.Attribute) string {
+// Paint colours words, if the style has colour.
+func (s Style) Paint(words string, attributes ...color.Attribute) string {
 	if !s.Colour {
 		return words
 	}
@@ -45,7 +46,7 @@ func (s Story) Write(w io.Writer, style Style) error {
 		add(chapter.lines(style))
 	}
 	if len(s.Reasons) > 0 {
-		lines := []string{style.paint("The evidence is incomplete", color.Bold, color.FgYellow)}
+		lines := []string{style.Paint("The evidence is incomplete", color.Bold, color.FgYellow)}
 		for _, reason := range s.Reasons {
 			lines = append(lines, "  "+sentence(reason))
 		}
@@ -68,22 +69,22 @@ func (c Chapter) lines(style Style) []string {
 		hue = color.FgRed
 	}
 	lines := []string{
-		style.paint(sentence(string(c.Severity)+": "+c.ID), color.Bold, hue),
+		style.Paint(sentence(string(c.Severity)+": "+c.ID), color.Bold, hue),
 		"  " + sentence(c.Message),
 	}
 	for _, rows := range [][]string{requestTable(c.Timeline), webhookTable(c.Deliveries)} {
 		for i, row := range rows {
 			if i == 0 {
-				row = style.paint(row, color.Faint)
+				row = style.Paint(row, color.Faint)
 			}
 			lines = append(lines, "    "+row)
 		}
 	}
 	if c.Fix != "" {
-		lines = append(lines, "  "+style.paint("Fix:", color.Bold)+" "+sentence(c.Fix))
+		lines = append(lines, "  "+style.Paint("Fix:", color.Bold)+" "+sentence(c.Fix))
 	}
 	if c.Untold > 0 {
-		lines = append(lines, "  "+style.paint("The verdict lists "+text.Count(c.Untold, "more finding")+" of this kind.", color.Faint))
+		lines = append(lines, "  "+style.Paint("The verdict lists "+text.Count(c.Untold, "more finding")+" of this kind.", color.Faint))
 	}
 	return lines
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 	"unicode/utf8"
 
@@ -96,4 +97,19 @@ func Choose[S ~string](word S, options []S) (S, error) {
 		return "", fmt.Errorf("%q is unknown; did you mean %q? Choose from %s", Clip(string(word), 100), likely, choices)
 	}
 	return "", fmt.Errorf("%q is unknown; choose from %s", Clip(string(word), 100), choices)
+}
+
+// Table aligns rows of cells, each made printable and clipped to that many characters, and returns the lines.
+func Table(rows [][]string, cellCharacters int) []string {
+	var out strings.Builder
+	aligned := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = Printable(Clip(cell, cellCharacters))
+		}
+		fmt.Fprintln(aligned, strings.Join(cells, "\t"))
+	}
+	_ = aligned.Flush() // a strings.Builder cannot fail
+	return strings.Split(out.String(), "\n")[:len(rows)]
 }
