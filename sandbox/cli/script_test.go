@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -97,18 +98,13 @@ func pay(ts *testscript.TestScript, _ bool, args []string) {
 	if args[len(args)-2] == "c2c" {
 		call = harness.C2C(key, fixtures.New(1).C2CDeposit().JSON())
 	}
-	request, err := http.NewRequest(call.Method, ts.Getenv("PAYSANDBOX_URL")+call.Path, strings.NewReader(string(call.Body)))
-	ts.Check(err)
-	request.Header, request.Close = call.Header, true
+	client, origin := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}, ts.Getenv("PAYSANDBOX_URL")
 	send := func(out io.Writer) {
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			_, _ = io.WriteString(out, err.Error())
-			return
+		if reply := call.Send(context.Background(), client, origin); reply.Status == 0 {
+			fmt.Fprint(out, reply.Err)
+		} else {
+			fmt.Fprintf(out, "%d %s\n%s", reply.Status, http.StatusText(reply.Status), reply.Body)
 		}
-		defer response.Body.Close()
-		_, _ = io.WriteString(out, response.Status+"\n")
-		_, _ = io.Copy(out, response.Body)
 	}
 	if args[0] == "&" {
 		go send(io.Discard)

@@ -11,8 +11,8 @@ import (
 // maxLead keeps the clock well inside the years that Unix nanoseconds can hold.
 const maxLead = 100 * 365 * 24 * time.Hour
 
-// ErrTooFar refuses an advance past maxLead.
-var ErrTooFar = errors.New("the clock cannot run more than 100 years ahead; reset the sandbox to bring it back")
+// errTooFar refuses an advance past maxLead.
+var errTooFar = errors.New("the clock cannot run more than 100 years ahead; reset the sandbox to bring it back")
 
 // Task is work that falls due. Fire gets the instant it was due, which after a jump lies before
 // Now. It may schedule more tasks, but must not call Advance, CatchUp or Close.
@@ -91,7 +91,7 @@ func (c *Clock) Advance(by time.Duration) error {
 	c.mu.Lock()
 	if by > maxLead-time.Until(c.now()).Abs() {
 		c.mu.Unlock()
-		return ErrTooFar
+		return errTooFar
 	}
 	c.reading = c.reading.Add(by)
 	c.mu.Unlock()

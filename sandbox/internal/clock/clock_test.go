@@ -74,7 +74,7 @@ func TestAdvanceStopsShortOfOverflow(t *testing.T) {
 	if err := c.Advance(sixtyYears); err != nil {
 		t.Fatal(err)
 	}
-	if err := c.Advance(sixtyYears); !errors.Is(err, ErrTooFar) {
-		t.Fatalf("got %v, want ErrTooFar", err)
+	if err := c.Advance(sixtyYears); !errors.Is(err, errTooFar) {
+		t.Fatalf("got %v, want errTooFar", err)
 	}
 }

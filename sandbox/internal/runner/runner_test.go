@@ -1,11 +1,9 @@
 package runner
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -45,14 +43,10 @@ func TestMain(m *testing.M) {
 // pay makes up to three attempts with one key, and has no time-out.
 func pay() {
 	call := harness.Bob(rand.Text(), fixtures.New(1).BobTransaction().JSON())
+	call = call.With("Authorization", "Bearer "+os.Getenv("BOB_API_KEY"))
 	for range 3 {
-		request, _ := http.NewRequest(call.Method, os.Getenv("BOB_BASE_URL")+call.Path, bytes.NewReader(call.Body))
-		request.Header = call.With("Authorization", "Bearer "+os.Getenv("BOB_API_KEY")).Header
-		if response, err := http.DefaultClient.Do(request); err == nil {
-			_, err = io.Copy(io.Discard, response.Body)
-			if errors.Join(err, response.Body.Close()) == nil && response.StatusCode < 300 {
-				return
-			}
+		if reply := call.Send(context.Background(), http.DefaultClient, os.Getenv("BOB_BASE_URL")); reply.Err == nil && reply.Status < 300 {
+			return
 		}
 	}
 	os.Exit(1)
