@@ -61,7 +61,7 @@ func (e *exitError) Error() string { return fmt.Sprint(e.cause) }
 
 // Main runs the command that os.Args names, and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignalled()
 	defer stop()
 
 	dropEmptyVariables()
@@ -87,6 +87,17 @@ func Main() int {
 		return exitUsage
 	}
 	return exitPass
+}
+
+// untilSignalled returns a context that ends when the process is asked to stop.
+func untilSignalled() (context.Context, context.CancelFunc) {
+	// Otherwise a closed pipe, as after `| head`, would kill a server, or leave run's program running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // listening for it would undo nohup
+		stops = append(stops, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(context.Background(), stops...)
 }
 
 func complain(err error) {

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 	"github.com/fatih/color"
@@ -59,8 +57,6 @@ func (f *runFlags) open(ctx context.Context, parsed *kong.Context, out *output, 
 			return nil, err
 		}
 	}
-	// Otherwise a closed pipe, as after `| head`, would end this process and leave the program running.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	width, _, err := term.GetSize(int(os.Stdout.Fd()))
 	if err != nil || os.Getenv("TERM") == "dumb" {

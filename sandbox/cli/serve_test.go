@@ -3,9 +3,14 @@ package cli
 import (
 	"bufio"
 	"io"
+	"net/http"
+	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 
+	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
@@ -36,4 +41,25 @@ func TestAnUnreadLogHoldsNothingUpAndOwnsUpToWhatItSkipped(t *testing.T) {
 			return
 		}
 	}
+}
+
+func TestAServerUnderNohupOutlivesItsTerminalAndItsReader(t *testing.T) {
+	t.Parallel()
+	need.Tool(t, "nohup")
+	server := exec.CommandContext(t.Context(), "nohup", "paysandbox", "--listen", "127.0.0.1:0")
+	greeting, err := server.StdoutPipe()
+	testkit.Check(t, err)
+	testkit.Check(t, server.Start())
+	line, _ := bufio.NewReader(greeting).ReadString('\n')
+	url := strings.TrimSpace(strings.TrimPrefix(line, "paysandbox is listening on"))
+	testkit.Check(t, greeting.Close())
+	testkit.Check(t, server.Process.Signal(syscall.SIGHUP))
+
+	for range 50 { // enough for a signal to have its effect
+		if reply := harness.BobGet("/api/v1/store").Send(t.Context(), http.DefaultClient, url); reply.Status != http.StatusOK {
+			t.Fatalf("got %d, %v", reply.Status, reply.Err)
+		}
+	}
+	testkit.Check(t, server.Process.Signal(syscall.SIGTERM))
+	testkit.Check(t, server.Wait())
 }
