@@ -22,9 +22,9 @@ type creation struct {
 // create makes its checks in the order of BOB-IDEM-12.
 func (a *account) create(r *provider.Request) provider.Step {
 	c := &creation{attempt: attempt{account: a, request: r, keys: &a.createKeys}}
-	var answer provider.Response
-	if c.order, answer = screen(&c.attempt, optional, (*order).check); c.order == nil {
-		return done(answer)
+	var final provider.Step
+	if c.order, final = screen(&c.attempt, optional, (*order).check); c.order == nil {
+		return final
 	}
 
 	now, document := a.now(), c.order.Customer.Value.document()

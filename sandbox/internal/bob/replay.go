@@ -54,13 +54,13 @@ func (a *attempt) lookup() (idempotency.State, *receipt) {
 	return state, first
 }
 
-// screen validates a request and applies Bob's idempotency table. If it returns no body, the answer
+// screen validates a request and applies Bob's idempotency table. If it returns no body, the step
 // that it returns is final.
-func screen[T any](a *attempt, key schema.Presence, check func(*T, *schema.Checker)) (*T, provider.Response) {
+func screen[T any](a *attempt, key schema.Presence, check func(*T, *schema.Checker)) (*T, provider.Step) {
 	r := a.request
 	// The very bytes that were accepted before need no second parsing.
 	if state, first := a.lookup(); state == idempotency.Bound && bytes.Equal(first.request, r.Body) && checkMedia(r) == nil {
-		return nil, first.replay()
+		return nil, provider.Step{Response: first.replay(), SameBody: first.request}
 	}
 	var body *T
 	var refused *refusal
@@ -69,15 +69,15 @@ func screen[T any](a *attempt, key schema.Presence, check func(*T, *schema.Check
 		refused = checkKey(r, key)
 	}
 	if refused != nil {
-		return nil, refused.answer(r)
+		return nil, refused.step(r)
 	}
 
 	state, first := a.lookup()
 	switch state {
 	case idempotency.Free:
-		return body, provider.Response{}
+		return body, provider.Step{}
 	case idempotency.Claimed:
-		return nil, errKeyBusy.because("the first request with this key is still running; wait a second, then retry with the same key and body").answer(r)
+		return nil, errKeyBusy.because("the first request with this key is still running; wait a second, then retry with the same key and body").step(r)
 	}
 	answer := first.replay()
 	a.unlocked(func() {
@@ -85,7 +85,7 @@ func screen[T any](a *attempt, key schema.Presence, check func(*T, *schema.Check
 			answer = errKeyMismatch.because("this key was first used with another body: %s", differences(first.request, r.Body)).answer(r)
 		}
 	})
-	return nil, answer
+	return nil, done(answer)
 }
 
 func checkKey(r *provider.Request, presence schema.Presence) *refusal {

@@ -103,7 +103,7 @@ func (e *Entry) View() control.Request {
 	view := control.Request{
 		ID: e.ID.String(), API: e.API.Name, Kind: e.Kind.String(), Operation: e.operation(),
 		Key: e.Key, Ignored: e.Ignored,
-		Request: message(e.Header.Expand(), e.Body),
+		Request: message(e.Header.expand(e.Key), e.Body),
 		Hint:    e.Answer.Hint, Faults: e.Faults,
 		Payment: e.Payment, Committed: e.Committed, Replayed: e.Replayed,
 		Delivered: e.Delivered(), Ending: e.Ending, State: e.State(),

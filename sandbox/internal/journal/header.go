@@ -2,43 +2,75 @@ package journal
 
 import (
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
 )
 
-// Header is a request's headers as "Name:value" lines, a fraction of the size of the map.
+const (
+	keyHeader = "Idempotency-Key"
+	// The bounds on the headers that are kept for sharing.
+	maxShared, maxSharedSize = 256, 1024
+)
+
+// Header is a request's headers as "Name:value" lines, a fraction of the size of the map. It leaves
+// out an ordinary idempotency key, which the entry holds. What remains is much the same from one
+// request to the next, so entries share it.
 type Header string
 
-// Compact packs the headers of a request that net/http has parsed, so none holds a line break.
-func Compact(host string, header http.Header) Header {
-	size := len("Host:\n") + len(host)
-	for name, values := range header {
-		for _, value := range values {
-			size += len(name) + len(value) + len(":\n")
-		}
-	}
-	var lines strings.Builder
-	lines.Grow(size)
-	add := func(name, value string) {
-		lines.WriteString(name)
-		lines.WriteByte(':')
-		lines.WriteString(value)
-		lines.WriteByte('\n')
-	}
-	add("Host", host)
-	for name, values := range header {
-		for _, value := range values {
-			add(name, value)
-		}
-	}
-	return Header(lines.String())
+type sharedHeaders struct {
+	mu     sync.Mutex
+	recent map[Header]Header
 }
 
-// Expand undoes Compact.
-func (h Header) Expand() http.Header {
+// Compact packs the headers of a request that net/http has parsed, so none holds a line break.
+func (j *Journal) Compact(host string, header http.Header) Header {
+	type field struct {
+		name   string
+		values []string
+	}
+	fields := append(make([]field, 0, 16), field{"Host", []string{host}})
+	for name, values := range header {
+		if name != keyHeader || len(values) > 1 || values[0] == "" {
+			fields = append(fields, field{name, values})
+		}
+	}
+	slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
+	lines := make([]byte, 0, maxSharedSize)
+	for _, field := range fields {
+		for _, value := range field.values {
+			lines = append(append(append(append(lines, field.name...), ':'), value...), '\n')
+		}
+	}
+	return j.headers.share(lines)
+}
+
+func (s *sharedHeaders) share(lines []byte) Header {
+	if len(lines) > maxSharedSize {
+		return Header(lines)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	shared, known := s.recent[Header(lines)]
+	if !known {
+		if s.recent == nil || len(s.recent) == maxShared {
+			s.recent = map[Header]Header{}
+		}
+		shared = Header(lines)
+		s.recent[shared] = shared
+	}
+	return shared
+}
+
+// expand undoes Compact.
+func (h Header) expand(key string) http.Header {
 	header := http.Header{}
 	for line := range strings.Lines(string(h)) {
 		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ":")
 		header[name] = append(header[name], value)
+	}
+	if key != "" && header[keyHeader] == nil {
+		header.Set(keyHeader, key)
 	}
 	return header
 }

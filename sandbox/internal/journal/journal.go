@@ -16,6 +16,7 @@ const entryOverhead = 400
 // Journal is safe for concurrent use.
 type Journal struct {
 	maxEntries, maxBytes int
+	headers              sharedHeaders
 
 	mu      sync.Mutex
 	entries []*Entry // oldest first, with consecutive IDs

@@ -18,7 +18,7 @@ type exchange struct {
 	*Pipeline
 	Call
 	conn wire.Conn
-	// entry changes only through the journal. Its fields set on arrival may be read freely.
+	// entry changes only through the journal. Its ID, times and caller may be read freely.
 	entry *journal.Entry
 
 	// work is the claim that this exchange still has to settle.
@@ -140,6 +140,9 @@ func (x *exchange) handle(await func(settled <-chan struct{}) bool) provider.Res
 			x.record(func(entry *journal.Entry) { entry.ClaimedAfter = x.elapsed() })
 			return provider.Response{}
 		case step.Wait == nil:
+			if step.SameBody != nil {
+				x.record(func(entry *journal.Entry) { entry.Body = step.SameBody })
+			}
 			return x.note(step.Response)
 		case !await(step.Wait):
 			return x.tooManyHeld()

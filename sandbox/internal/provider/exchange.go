@@ -69,6 +69,8 @@ type Step struct {
 	Response Response
 	// Work is set when the request passed its checks and holds the claim on its key, if it has one.
 	Work Work
+	// SameBody, if set, equals the request's body and is stored anyway, so the journal can share it.
+	SameBody []byte
 	// Wait is set when the request must wait for another. Handle it again once the channel closes.
 	Wait <-chan struct{}
 }

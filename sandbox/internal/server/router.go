@@ -10,7 +10,6 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/controlapi"
 	"github.com/paysandbox/paysandbox/sandbox/internal/inspector"
-	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
 	"github.com/paysandbox/paysandbox/sandbox/internal/pipeline"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
@@ -99,7 +98,7 @@ func (r *router) addProviderRoute(api *provider.API, route *provider.Route) {
 		switch {
 		case err != nil:
 			in.Refuse(conn, call, http.StatusBadRequest, "the body did not arrive whole, so the provider never saw it: "+err.Error())
-		case len(call.Target)+len(call.Header) > maxHeaderKiB<<10:
+		case len(call.Target)+len(call.Header)+len(call.Request.Key) > maxHeaderKiB<<10:
 			in.Refuse(conn, call, http.StatusRequestHeaderFieldsTooLarge, fmt.Sprintf("the URL and headers pass the fixed limit of %d KiB", maxHeaderKiB))
 		default:
 			in.Serve(conn, call)
@@ -127,6 +126,6 @@ func (r *router) receive(conn wire.Conn, raw *http.Request, api *provider.API, r
 	in, request.Credential = r.namespaces.Route(api, api.Credential(request))
 	return in, pipeline.Call{
 		API: api, Service: in.Service(api), Request: request,
-		Target: target, Header: journal.Compact(raw.Host, raw.Header),
+		Target: target, Header: in.Journal.Compact(raw.Host, raw.Header),
 	}, err
 }
