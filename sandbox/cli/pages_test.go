@@ -1,10 +1,15 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/internal/codeblocks"
@@ -71,5 +76,27 @@ func TestTheControlCommandsOnTheWebhooksPageWork(t *testing.T) {
 	paste(t, s, starting("curl"), `"copyOf":"wh_1"`)
 	if got := s.Webhooks(); len(got) != 4 {
 		t.Errorf("got %+v, want two events, a duplicate and a resend", got)
+	}
+}
+
+func TestTheDocsNameOnlyFlagsThatExist(t *testing.T) {
+	t.Parallel()
+	known := strings.Fields("--build-arg --cacert --max-time --platform --rm") // Docker's and curl's
+	_ = kong.Visit(kong.Must(&commands{}, defaultValues()).Model, func(node kong.Visitable, next kong.Next) error {
+		if flag, ok := node.(*kong.Flag); ok {
+			known = append(known, "--"+flag.Name)
+		}
+		return next(nil)
+	})
+	pages, _ := filepath.Glob("../../docs/*.md")
+	for _, page := range append(pages, "../../README.md", "../../examples/README.md") {
+		content, err := os.ReadFile(page)
+		testkit.Check(t, err)
+		// A flag that ends in a hyphen stands for a family, as in --max-….
+		for _, flag := range regexp.MustCompile(`--[a-z][a-z-]*`).FindAllString(string(content), -1) {
+			if !slices.Contains(known, flag) && !strings.HasSuffix(flag, "-") {
+				t.Errorf("%s names %s, which no command has", page, flag)
+			}
+		}
 	}
 }
