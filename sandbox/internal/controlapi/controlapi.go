@@ -4,19 +4,11 @@ package controlapi
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/document"
 	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 	"github.com/paysandbox/paysandbox/sandbox/internal/wire"
@@ -52,18 +44,6 @@ type Route struct {
 	// global routes belong to no namespace.
 	global bool
 	handle func(call) (any, error)
-}
-
-// call is a request that has passed the guard.
-type call struct {
-	*API
-	request *http.Request
-	conn    wire.Conn
-	// param is the value of the path's parameter.
-	param string
-	query url.Values
-	// in is nil on a global route.
-	in *namespace.Namespace
 }
 
 // Serve answers a request to a route.
@@ -111,83 +91,4 @@ func (a *API) call(writer http.ResponseWriter, request *http.Request, route *Rou
 		c.in.Clock.CatchUp()
 	}
 	return route.handle(c)
-}
-
-// read returns the body, whatever its Content-Type.
-func (c call) read() ([]byte, error) {
-	data, tooLarge, err := c.conn.ReadBody(document.MaxBytes)
-	if tooLarge {
-		return nil, refusal(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d MiB", document.MaxBytes>>20)
-	}
-	return data, err
-}
-
-func (c call) document() (document.Node, error) {
-	data, err := c.read()
-	if err != nil {
-		return document.Node{}, err
-	}
-	return document.Parse("", data)
-}
-
-func (c call) decode(target any) error {
-	root, err := c.document()
-	if err != nil {
-		return err
-	}
-	return root.Decode(target)
-}
-
-func refusal(status int, format string, arguments ...any) error {
-	return &statusError{status, fmt.Errorf(format, arguments...)}
-}
-
-// statusError is an error that is not a plain 400.
-type statusError struct {
-	status int
-	error
-}
-
-func statusOf(err error) int {
-	if known, ok := errors.AsType[*statusError](err); ok {
-		return known.status
-	}
-	switch {
-	case errors.Is(err, namespace.ErrUnknown):
-		return http.StatusNotFound
-	case errors.Is(err, namespace.ErrTaken):
-		return http.StatusConflict
-	default:
-		return http.StatusBadRequest
-	}
-}
-
-// Refuse writes a problem+json answer.
-func Refuse(writer http.ResponseWriter, status int, detail string) {
-	if status == http.StatusUnauthorized {
-		writer.Header().Set("WWW-Authenticate", "Bearer")
-	}
-	problem := control.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}
-	write(writer, status, "application/problem+json", problem)
-}
-
-func write(writer http.ResponseWriter, status int, mediaType string, value any) {
-	header := writer.Header()
-	header.Set("Cache-Control", "no-store")
-	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set("Cross-Origin-Resource-Policy", "same-origin")
-	_ = http.NewResponseController(writer).SetWriteDeadline(time.Now().Add(wire.Patience))
-	if value == nil {
-		writer.WriteHeader(status)
-		return
-	}
-	header.Set("Content-Type", mediaType)
-	writer.WriteHeader(status)
-	// The only error left is a client that has gone.
-	_ = json.MarshalEncode(jsontext.NewEncoder(writer, jsontext.AllowInvalidUTF8(true)), value, json.Deterministic(true))
-}
-
-// list returns the values of a parameter that may be repeated or hold commas.
-func (c call) list(name string) []string {
-	return strings.FieldsFunc(strings.Join(c.query[name], ","), func(r rune) bool { return r == ',' })
 }

@@ -96,15 +96,3 @@ func (l listing[Record, View]) bounds(c call) (limit, first, step int, err error
 	}
 	return limit, max(after+1, 0), 1, nil
 }
-
-// choice returns the option that a query parameter spells, or "" if it is absent.
-func (c call) choice(name string, options ...string) (string, error) {
-	if c.query.Get(name) == "" {
-		return "", nil
-	}
-	chosen, err := text.Choose(c.query.Get(name), options)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	return chosen, nil
-}

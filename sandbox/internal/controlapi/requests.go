@@ -7,17 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
-)
-
-const (
-	maxWait = 5 * time.Minute
-	// searchPause keeps a waiting caller from searching the journal anew for every request under load.
-	searchPause = 10 * time.Millisecond
 )
 
 var statusFilter = regexp.MustCompile(`^[1-5](\d\d|xx)$`)
@@ -33,28 +26,11 @@ func (c call) listRequests() (any, error) {
 	}
 
 	var page control.List[control.Request]
-	var searched time.Time
-	c.await(wait, func() bool {
-		time.Sleep(time.Until(searched.Add(searchPause)))
+	c.await(wait, sparingly(func() bool {
 		page, err = requests(c.in.Journal.Snapshot(), keep).page(c)
-		searched = time.Now()
 		return err != nil || slices.ContainsFunc(page.Items, func(r control.Request) bool { return r.State != "running" })
-	})
+	}))
 	return page, err
-}
-
-// patience reads a query parameter that says how long to wait. It is zero if absent.
-func (c call) patience(name string) (time.Duration, error) {
-	var wait control.Duration
-	if given := c.query.Get(name); given != "" {
-		if err := wait.UnmarshalText([]byte(given)); err != nil {
-			return 0, fmt.Errorf("%s: %w", name, err)
-		}
-		if time.Duration(wait) > maxWait {
-			return 0, fmt.Errorf("%s: %v is longer than the limit of %v", name, wait, control.Duration(maxWait))
-		}
-	}
-	return time.Duration(wait), nil
 }
 
 func requests(snapshot journal.Snapshot, keep func(*journal.Entry) bool) listing[*journal.Entry, control.Request] {

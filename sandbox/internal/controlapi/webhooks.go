@@ -3,7 +3,6 @@ package controlapi
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
@@ -24,13 +23,10 @@ func (c call) listWebhooks() (any, error) {
 	}
 
 	if wait > 0 {
-		var searched time.Time
-		c.awaitWebhooks(wait, func() bool {
-			time.Sleep(time.Until(searched.Add(searchPause)))
+		c.awaitWebhooks(wait, sparingly(func() bool {
 			page, err := c.webhookPage(keep)
-			searched = time.Now()
 			return err != nil || len(page.Items) > 0
-		})
+		}))
 	}
 	c.awaitWebhooks(drain, c.in.Webhooks.Idle)
 	return c.webhookPage(keep)
@@ -83,10 +79,4 @@ func (c call) resendWebhook() (any, error) {
 		}
 	}
 	return nil, c.notFound("webhook")
-}
-
-func (c call) awaitWebhooks(longest time.Duration, done func() bool) {
-	ctx, cancel := c.within(longest)
-	defer cancel()
-	c.in.Webhooks.Await(ctx, done)
 }

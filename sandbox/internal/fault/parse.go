@@ -17,26 +17,6 @@ import (
 
 const maxPatternLength = 1000
 
-// Rule is a checked rule, with its words in their proper spelling and its defaults filled in.
-// It holds no state, so many namespaces can arm it.
-type Rule struct {
-	control.Rule
-	action    action
-	key, path *glob.Pattern // nil matches everything
-}
-
-// Loses reports whether the client never gets the provider's answer, whose work goes on without it.
-func (r *Rule) Loses() bool { return r.action.loses }
-
-// Waits reports whether a request or its work waits on the rule.
-func (r *Rule) Waits() bool { return r.action.takesFor || r.CommitAfter != 0 }
-
-// Variant returns the provider's own word for the action, or "" if the core carries it out.
-func (r *Rule) Variant() string {
-	_, variant := splitVariant(r.Do)
-	return variant
-}
-
 // Parse reads one rule, and refuses any that could not do what it says.
 func Parse(node document.Node, apis provider.APIs) (*Rule, error) {
 	p := parser{Rule: &Rule{}, node: node, apis: apis}

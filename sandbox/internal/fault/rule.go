@@ -1,0 +1,27 @@
+package fault
+
+import (
+	"github.com/gobwas/glob"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+)
+
+// Rule is a checked rule, with its words in their proper spelling and its defaults filled in.
+// It holds no state, so many namespaces can arm it.
+type Rule struct {
+	control.Rule
+	action    action
+	key, path *glob.Pattern // nil matches everything
+}
+
+// Loses reports whether the client never gets the provider's answer, whose work goes on without it.
+func (r *Rule) Loses() bool { return r.action.loses }
+
+// Waits reports whether a request or its work waits on the rule.
+func (r *Rule) Waits() bool { return r.action.takesFor || r.CommitAfter != 0 }
+
+// Variant returns the provider's own word for the action, or "" if the core carries it out.
+func (r *Rule) Variant() string {
+	_, variant := splitVariant(r.Do)
+	return variant
+}
