@@ -108,7 +108,7 @@ func ExampleConnect() {
 	// Output: sk_test_sandbox mk_live_sandbox
 }
 
-// checkout stands for your code. It makes up to three attempts, with one key and one body.
+// checkout stands for your code. It sends the same key and body up to three times.
 func checkout(baseURL, apiKey string) (err error) {
 	key, body := rand.Text(), fixtures.New(1).BobTransaction().JSON()
 	for range 3 {

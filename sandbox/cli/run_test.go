@@ -24,7 +24,7 @@ func TestCtrlCEndsTheProgramsWholeTree(t *testing.T) {
 		t.Fatal(err)
 	}
 	var output strings.Builder
-	run := exec.Command("paysandbox", "run", "--json", "report.json", "--", "sh", "-c", `echo "$PAYSANDBOX_RUN_DIR" >dir; (sleep 600 & sleep 600) >alive`)
+	run := exec.Command("paysandbox", "run", "--json", "report.json", "--", need.Tool(t, "sh"), "-c", `echo "$PAYSANDBOX_RUN_DIR" >dir; (sleep 600 & sleep 600) >alive`)
 	run.Dir, run.Env, run.Stderr = folder, testkit.Environ(), &output
 	if err := run.Start(); err != nil {
 		t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 	"github.com/paysandbox/paysandbox/internal/codeblocks"
 	"github.com/paysandbox/paysandbox/internal/need"
 	"github.com/paysandbox/paysandbox/internal/ruledocs"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/internal/bob"
 )
 
@@ -38,9 +39,7 @@ func TestTheDocumentedFetchWrapper(t *testing.T) {
 	const create = `fetch("https://api.payments.bob.company/api/v1/transactions", {method: "POST", body: process.env.ORDER,
 		headers: {Authorization: "Bearer sk_test_sandbox", "Content-Type": "application/json", "Idempotency-Key": "k"}});`
 	command := exec.CommandContext(t.Context(), node, "-e", guard+codeblocks.In(t, manual, "js")[0]+create)
-	command.Env = append(os.Environ(), "BOB_BASE_URL="+c.URL, "ORDER="+pixOrder)
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	command.Env = testkit.Environ("BOB_BASE_URL="+c.URL, "ORDER="+pixOrder)
+	testkit.MustRun(t, command)
 	c.create("k").is(201).header("X-Idempotent-Replayed", "true")
 }

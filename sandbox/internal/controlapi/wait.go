@@ -12,6 +12,8 @@ const (
 	maxWait = 5 * time.Minute
 	// searchPause keeps a waiting caller from searching a list anew for every request under load.
 	searchPause = 10 * time.Millisecond
+	// landingTime bounds the wait for released requests, since other traffic may never pause.
+	landingTime = time.Second
 )
 
 // patience reads a query parameter that says how long to wait. It is zero if absent.
@@ -44,9 +46,6 @@ func (c call) within(longest time.Duration) (context.Context, context.CancelFunc
 
 // letLand waits for what a release woke, so that the caller's next look at the ledger shows it.
 func (c call) letLand() { c.await(landingTime, c.in.Journal.Calm) }
-
-// landingTime bounds the wait for released requests, since other traffic may never pause.
-const landingTime = time.Second
 
 func (c call) awaitWebhooks(longest time.Duration, done func() bool) {
 	ctx, cancel := c.within(longest)

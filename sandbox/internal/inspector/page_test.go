@@ -15,6 +15,7 @@ import (
 	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/internal/browser"
 	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
 	"github.com/paysandbox/paysandbox/sandbox/internal/inspector"
@@ -227,10 +228,8 @@ func copyAsCurl(t *testing.T, chromium *browser.Browser) {
 		tab := open(t, chromium, sb)
 		tab.Click(".track", "req_1")
 		command := exec.CommandContext(t.Context(), need.Tool(t, "sh"), "-c", copied(tab, "Copy as curl"))
-		command.Env = append(command.Environ(), "no_proxy=*")
-		if output, err := command.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %v\n%s", command, err, output)
-		}
+		command.Env = testkit.Environ()
+		testkit.MustRun(t, command)
 		requests := sb.Requests()
 		for _, request := range requests {
 			for _, name := range []string{"Accept", "Accept-Encoding", "Connection"} {

@@ -23,7 +23,7 @@ func (s *shop) retry(attempts int, call func(attempt int) harness.Call) {
 	}
 }
 
-// pay is a correct client: three attempts, with one key and one body.
+// pay is a correct client: it sends the same key and body up to three times.
 func (s *shop) pay(call harness.Call) { s.retry(3, func(int) harness.Call { return call }) }
 
 func atOnce(workers int, work func(worker int)) {
