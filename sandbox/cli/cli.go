@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -24,8 +25,12 @@ const (
 	exitInconclusive
 )
 
+type defaultCommand struct {
+	Serve serveCommand `cmd:"" default:"withargs" help:"Serve both APIs. This is the default command."`
+}
+
 type commands struct {
-	Serve     serveCommand     `cmd:"" default:"withargs" help:"Serve both APIs. This is the default command."`
+	defaultCommand
 	Run       runCommand       `cmd:"" help:"Run a program under each scenario, and judge it."`
 	Explore   exploreCommand   `cmd:"" help:"Search for a sequence of faults that breaks a program."`
 	Fault     faultCommand     `cmd:"" help:"Arm, list, release and remove fault rules."`
@@ -65,7 +70,7 @@ func Main() int {
 	defer stop()
 
 	dropEmptyVariables()
-	parser := kong.Must(&commands{},
+	parser := kong.Must(grammar(os.Args[1:]),
 		kong.Name("paysandbox"), kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
 		kong.PostBuild(giveServeVariables), defaultValues(),
@@ -87,6 +92,16 @@ func Main() int {
 		return exitUsage
 	}
 	return exitPass
+}
+
+// grammar leaves the other commands out when the arguments can only mean serve. Modelling them all
+// would slow its start, and double its idle heap.
+func grammar(args []string) any {
+	asksForHelp := slices.Contains(args, "--help") || slices.Contains(args, "-h")
+	if len(args) == 0 || args[0] == "serve" || strings.HasPrefix(args[0], "--") && !asksForHelp {
+		return &defaultCommand{}
+	}
+	return &commands{}
 }
 
 // untilSignalled returns a context that ends when the process is asked to stop.

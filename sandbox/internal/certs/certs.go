@@ -25,7 +25,7 @@ const (
 )
 
 // hostName takes underscores, which Compose service names may have.
-var hostName = regexp.MustCompile(`^(\*\.)?[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*$`)
+var hostName = regexp.MustCompile(`^(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
 // Issue returns a certificate for loopback and the given names and addresses, and the PEM of the
 // authority that signed it. The authority's key is forgotten, so it can vouch for nothing else.
