@@ -108,7 +108,7 @@ func grammar(args []string) any {
 func untilSignalled() (context.Context, context.CancelFunc) {
 	// Otherwise a closed pipe, as after `| head`, would kill a server, or leave run's program running.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	stops := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
 	if !signal.Ignored(syscall.SIGHUP) { // listening for it would undo nohup
 		stops = append(stops, syscall.SIGHUP)
 	}

@@ -18,6 +18,22 @@ import (
 
 func TestCtrlCEndsTheProgramsWholeTree(t *testing.T) {
 	t.Parallel()
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) { interruptRun(t, signal) })
+	}
+}
+
+func TestNohupOutlivesAHangUp(t *testing.T) {
+	t.Parallel()
+	// The program is paysandbox's child, and pays only after it has sent the signal.
+	run := exec.Command(need.Tool(t, "nohup"), "paysandbox", "run", "--scenario", "happy-path", "--", "sh", "-c", "kill -HUP $PPID && shop")
+	run.Env = testkit.Environ()
+	if output, err := run.CombinedOutput(); err != nil {
+		t.Errorf("got %v and %s", err, output)
+	}
+}
+
+func interruptRun(t *testing.T, signal os.Signal) {
 	folder := t.TempDir()
 	// Whoever has the pipe open for writing keeps its reader from the end.
 	if err := syscall.Mkfifo(filepath.Join(folder, "alive"), 0o600); err != nil {
@@ -30,7 +46,7 @@ func TestCtrlCEndsTheProgramsWholeTree(t *testing.T) {
 		t.Fatal(err)
 	}
 	alive, err := os.Open(filepath.Join(folder, "alive"))
-	if err = errors.Join(err, run.Process.Signal(os.Interrupt)); err != nil {
+	if err = errors.Join(err, run.Process.Signal(signal)); err != nil {
 		t.Fatal(err)
 	}
 	defer alive.Close()
