@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"slices"
 	"time"
@@ -15,6 +16,9 @@ const (
 	skipInterval = 20 * time.Millisecond
 	// comebackTime is what a receiver that is down gets for each retry, as it may be starting.
 	comebackTime = time.Second
+	// firstRespite is what a receiver that refused a webhook gets before the first retry, as it may
+	// not have saved the order yet. It triples with each retry, which makes four seconds in all.
+	firstRespite = 100 * time.Millisecond
 	// maxSkipInDoubt is how far the clock may skip while the client does not know how a create ended.
 	// It is well inside any key's life, so that no skip turns a good retry into a second payment.
 	maxSkipInDoubt = 10 * time.Minute
@@ -41,24 +45,37 @@ func (t *Trial) Pass(ctx context.Context) error {
 			return nil
 		case <-time.After(skipInterval):
 		}
-		if _, err := t.skip(ctx, comebackTime); err != nil && ctx.Err() == nil {
+		if _, err := t.skip(ctx, respite); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
 }
 
-// skip moves the clock to the next event, unless a request is under way or a receiver has given no
-// answer within the last downFor.
-func (t *Trial) skip(ctx context.Context, downFor time.Duration) (moved bool, err error) {
+// respite reports whether a delivery's receiver needs more real time before the clock goes to next.
+func respite(d control.Delivery, next time.Time) bool {
+	if len(d.Attempts) == 0 {
+		return false
+	}
+	since := time.Since(d.Attempts[len(d.Attempts)-1].SentAt)
+	if down(d, next) {
+		return since < comebackTime
+	}
+	return !d.RetryAt.After(next) && since < firstRespite*time.Duration(math.Pow(3, float64(len(d.Attempts)-1)))
+}
+
+// down reports whether a delivery's last attempt got no answer.
+func down(d control.Delivery, _ time.Time) bool {
+	return len(d.Attempts) > 0 && d.Attempts[len(d.Attempts)-1].Status == 0
+}
+
+// skip moves the clock to the next event, unless a request is under way or a pending delivery holds it back.
+func (t *Trial) skip(ctx context.Context, holds func(d control.Delivery, next time.Time) bool) (moved bool, err error) {
 	resting, err := t.drain(ctx)
-	if err != nil || slices.ContainsFunc(resting, func(d control.Delivery) bool {
-		last := len(d.Attempts) - 1
-		return last >= 0 && d.Attempts[last].Status == 0 && time.Since(d.Attempts[last].SentAt) < downFor
-	}) {
+	if err != nil {
 		return false, err
 	}
 	clock, err := t.sandbox.Clock(ctx)
-	if err != nil || clock.Next.IsZero() {
+	if err != nil || clock.Next.IsZero() || slices.ContainsFunc(resting, func(d control.Delivery) bool { return holds(d, clock.Next) }) {
 		return false, err
 	}
 	if idle, err := t.readOn(ctx); err != nil || !idle {

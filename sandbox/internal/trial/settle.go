@@ -3,7 +3,6 @@ package trial
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -48,7 +47,7 @@ func (t *Trial) runOut(ctx context.Context) (err error) {
 		return err
 	}
 	for moved := true; moved && err == nil; {
-		moved, err = t.skip(ctx, math.MaxInt64)
+		moved, err = t.skip(ctx, down)
 	}
 	return err
 }
@@ -67,7 +66,7 @@ func (t *Trial) release(ctx context.Context, picks func(control.Fault) bool) err
 		if err != nil || len(holding) == 0 {
 			return err
 		}
-		waiting, err := t.waiting(ctx)
+		waiting, err := t.Waiting(ctx)
 		if err == nil && len(waiting) > 0 {
 			err = pause(ctx, hangUpTime)
 		}
@@ -83,8 +82,8 @@ func (t *Trial) release(ctx context.Context, picks func(control.Fault) bool) err
 	return nil
 }
 
-// waiting returns the held requests whose client, for all the sandbox knows, still waits for an answer.
-func (t *Trial) waiting(ctx context.Context) ([]control.Request, error) {
+// Waiting returns the held requests whose client, for all the sandbox knows, still waits for an answer.
+func (t *Trial) Waiting(ctx context.Context) ([]control.Request, error) {
 	held, err := t.sandbox.Requests(ctx, control.RequestQuery{Page: control.Page{After: t.lastRequest}, State: "held"})
 	return slices.DeleteFunc(held.Items, func(r control.Request) bool { return r.Ending != "" || r.CopyOf != "" }), err
 }

@@ -99,3 +99,34 @@ func TestOverall(t *testing.T) {
 		}
 	}
 }
+
+func TestFastForwardGivesARefusingReceiverTimeToCatchUp(t *testing.T) {
+	t.Parallel()
+	receiver := harness.Receive(t, func(hook harness.Hook) int {
+		if hook.Field("event") == "transaction.paid" {
+			return http.StatusNotFound
+		}
+		return http.StatusOK
+	})
+	s := harness.Start(t, receiver.AsWebhookURL)
+	s.Freeze()
+	happyPath, err := scenario.Builtin(scenario.HappyPath, apis.All())
+	s.Check(err)
+	begun, err := trial.Begin(t.Context(), s.Control, happyPath, trial.Options{FastForward: true})
+	s.Check(err)
+	s.Do(order(), http.StatusCreated)
+	while, cancel := context.WithCancel(t.Context())
+	passed := make(chan error)
+	go func() { passed <- begun.Pass(while) }()
+	for range 4 { // the created event, and three attempts at the paid one
+		receiver.Next()
+	}
+	cancel()
+	s.Check(<-passed)
+	attempts := s.Webhooks()[1].Attempts
+	for i, least := range []time.Duration{100 * time.Millisecond, 300 * time.Millisecond} {
+		if got := attempts[i+1].SentAt.Sub(attempts[i].SentAt); got < least {
+			t.Errorf("retry %d came after %v, want at least %v", i+1, got, least)
+		}
+	}
+}
