@@ -46,7 +46,10 @@ func (c *exploreCommand) Run(ctx context.Context, parsed *kong.Context, out *out
 	j.console.Line("Exploring %s", j.run.Command)
 	found, err := explore.Search(ctx, j.config, explore.Options{
 		Depth: int(c.Depth), Budget: c.Budget, Shard: c.Shard, Scenarios: j.scenarios, Show: j.console.Outcome,
-		Deepen: func(depth, branches int) { j.console.Line("Depth %d: %s", depth, text.Count(branches, "sequence")) },
+		Deepen: func(depth int, names []string) {
+			j.console.Fit(names...)
+			j.console.Line("Depth %d: %s", depth, text.Count(len(names), "sequence"))
+		},
 	})
 	j.run.Summary, j.run.Err = found.Summary, err
 	var notes []string

@@ -10,7 +10,6 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/fatih/color"
-	"golang.org/x/term"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
@@ -58,12 +57,8 @@ func (f *runFlags) open(ctx context.Context, parsed *kong.Context, out *output, 
 		}
 	}
 
-	width, _, err := term.GetSize(int(os.Stdout.Fd()))
-	if err != nil || os.Getenv("TERM") == "dumb" {
-		width = 0
-	}
-	j.console = report.NewConsole(out, width, !color.NoColor)
-	j.config.Begun = j.console.Begun
+	j.console = report.NewConsole(out, terminalWidth(), !color.NoColor)
+	j.config.Begun, j.config.Hanging = j.console.Begun, j.console.Hanging
 	j.run.Command = shellLine(f.Command)
 	j.run.Reproduce = func(o runner.Outcome) string { return j.reproduce(parsed, o) }
 	return j, nil

@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/term"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
@@ -14,6 +16,15 @@ const maxCellCharacters = 100
 
 // output is a command's standard output.
 type output struct{ io.Writer }
+
+// terminalWidth is that of standard output, or zero if it is no terminal.
+func terminalWidth() int {
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	if err != nil || os.Getenv("TERM") == "dumb" {
+		return 0
+	}
+	return width
+}
 
 // line writes one line, in which users' text stays text.
 func (o *output) line(format string, arguments ...any) {

@@ -36,6 +36,9 @@ func (c *runCommand) Run(ctx context.Context, parsed *kong.Context, out *output)
 	if err != nil {
 		return err
 	}
+	for _, s := range j.scenarios {
+		j.console.Fit(s.Name)
+	}
 	j.console.Line("Running %s", j.run.Command)
 	j.run.Summary, j.run.Err = runner.Run(ctx, j.config, j.scenarios, j.console.Outcome)
 	return j.close(report.Untouched(j.run)...)

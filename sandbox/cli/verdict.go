@@ -58,7 +58,7 @@ func tellVerdict(ctx context.Context, client *control.Client, verdict control.Ve
 	if err != nil {
 		return err
 	}
-	if err := told.Write(out, story.Style{Colour: !color.NoColor}); err != nil {
+	if err := told.Write(out, story.Style{Colour: !color.NoColor, Width: terminalWidth()}); err != nil {
 		return err
 	}
 	if len(verdict.Findings)+len(verdict.Reasons) > 0 {

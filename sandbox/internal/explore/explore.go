@@ -31,7 +31,7 @@ type Options struct {
 	Scenarios []*scenario.Scenario
 	// Show is told of each run that counts, and Deepen of each depth as it begins.
 	Show   func(runner.Outcome)
-	Deepen func(depth, branches int)
+	Deepen func(depth int, branches []string)
 }
 
 // Result is what a search found. It ends at the first failure, which is then its last outcome.
@@ -104,7 +104,11 @@ func (s *search) descend(ctx context.Context, level []branch) error {
 			s.gap("sequences of more than %s: raise --depth", text.Count(s.Depth, "fault"))
 			return nil
 		}
-		s.Deepen(depth, len(level))
+		names := make([]string, len(level))
+		for i, b := range level {
+			names[i] = b.name
+		}
+		s.Deepen(depth, names)
 		var next []branch
 		for len(level) > 0 {
 			allowed := s.Budget.allows(min(len(level), batchSize), s.tried, time.Since(s.began))

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/fatih/color"
 
@@ -15,25 +17,62 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
 )
 
-// builtinWidth fits the name of every built-in scenario.
-const builtinWidth = 26
+const (
+	// builtinWidth fits the name of every built-in scenario.
+	builtinWidth = 26
+	// maxNameWidth keeps one very long name from pushing every line out.
+	maxNameWidth = 120
+	resultWidth  = len(control.Inconclusive)
+	// restWidth is what an ordinary line holds beside its name.
+	restWidth = resultWidth + len("    "+"   0.1s  2 payments")
+)
 
-// Console tells a person of a run as it goes. Only Begun is safe for concurrent use.
+// Console tells a person of a run as it goes. Only Begun and Hanging are safe for concurrent use.
 type Console struct {
 	progress
 	style     story.Style
 	nameWidth int
 	noted     []string
+	hinted    sync.Once
 }
 
 // NewConsole returns a console. The width is the terminal's, or zero if out is not one.
 func NewConsole(out io.Writer, width int, colour bool) *Console {
-	return &Console{progress: progress{out: out, width: width}, style: story.Style{Colour: colour, Indent: "  "}, nameWidth: builtinWidth}
+	return &Console{progress: progress{out: out, width: width}, style: story.Style{Colour: colour, Indent: "  ", Width: width}, nameWidth: builtinWidth}
 }
 
 // Line writes one line, in which users' text stays text.
 func (c *Console) Line(format string, arguments ...any) {
 	c.print(text.Printable(fmt.Sprintf(format, arguments...)) + "\n")
+}
+
+// note writes a sentence after a lead, and wraps it on a terminal.
+func (c *Console) note(lead, words string) {
+	for _, line := range text.Wrap(text.Printable(words), c.width-len(lead)) {
+		c.print(lead + line + "\n")
+		lead = strings.Repeat(" ", len(lead))
+	}
+}
+
+// aside is a note among the scenarios' lines.
+func (c *Console) aside(words string) { c.note(strings.Repeat(" ", resultWidth+4), words) }
+
+// Hanging says, once, why a scenario takes so long.
+func (c *Console) Hanging(name string) {
+	c.hinted.Do(func() {
+		c.aside(name + " is waiting for the client to time out a hung request. To save time, have the sandbox close it sooner: --max-hang 200ms.")
+	})
+}
+
+// Fit widens the column of names for those to come, as far as the terminal has room.
+func (c *Console) Fit(names ...string) {
+	room := maxNameWidth
+	if c.width > 0 {
+		room = min(room, c.width-restWidth)
+	}
+	for _, name := range names {
+		c.nameWidth = max(c.nameWidth, min(utf8.RuneCountInString(text.Printable(name)), room))
+	}
 }
 
 // Outcome writes a scenario's line, and those of its notes that are new.
@@ -42,15 +81,12 @@ func (c *Console) Outcome(o runner.Outcome) {
 	if o.Result != trial.Skipped {
 		took = fmt.Sprintf("%.1fs", o.Duration.Seconds())
 	}
-	name := text.Printable(o.Scenario.Name)
-	c.nameWidth = max(c.nameWidth, min(len(name), 3*builtinWidth))
-	const margin = len(control.Inconclusive)
-	c.print(fmt.Sprintf("  %s%*s  %-*s %6s  %s\n", c.result(o.Result), margin-len(o.Result), "",
-		c.nameWidth, name, took, text.Printable(gist(o))))
+	c.print(fmt.Sprintf("  %s%*s  %-*s %6s  %s\n", c.result(o.Result), resultWidth-len(o.Result), "",
+		c.nameWidth, text.Printable(o.Scenario.Name), took, text.Printable(gist(o))))
 	for _, note := range o.Notes {
 		if !slices.Contains(c.noted, note) {
 			c.noted = append(c.noted, note)
-			c.Line("  %*s  %s", margin, "", note)
+			c.aside(note)
 		}
 	}
 }
@@ -92,19 +128,19 @@ func (c *Console) Details(run Run) {
 func (c *Console) Summary(run Run, notes ...string) {
 	c.Line("")
 	if run.Err == nil && run.unexplained() != "" {
-		c.Line("%s", run.unexplained())
+		c.note("", run.unexplained())
 	}
 	if usage := trial.Total(run.Outcomes[0].Usage); usage.Sessions > 0 && usage.Payments == 0 {
-		c.Line("The program makes only checkout sessions. They take no idempotency key, so its retries cannot be judged.")
-		c.Line("What can be: its webhook receiver (the webhook-* scenarios), a scenario's expect, and --verify.")
+		c.note("", "The program makes only checkout sessions. They take no idempotency key, so its retries cannot be judged.")
+		c.note("", "What can be: its webhook receiver (the webhook-* scenarios), a scenario's expect, and --verify.")
 	}
 	for _, note := range notes {
-		c.Line("%s", note)
+		c.note("", note)
 	}
 	if len(run.NotCovered) > 0 {
 		c.Line("Not covered:")
 		for _, gap := range run.NotCovered {
-			c.Line("  - %s", gap)
+			c.note("  - ", gap)
 		}
 	}
 	var counts []string

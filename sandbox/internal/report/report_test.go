@@ -3,10 +3,12 @@ package report
 import (
 	"encoding/xml"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/jstemmer/go-junit-report/v2/junit"
@@ -111,5 +113,31 @@ func TestProgress(t *testing.T) {
 				t.Errorf("width %d: got %q, want %q", test.width, out.String(), test.want)
 			}
 		})
+	}
+}
+
+func TestColumnsStayPut(t *testing.T) {
+	var out strings.Builder
+	console := NewConsole(&out, 0, false)
+	names := []string{"short", strings.Repeat("é", 70), strings.Repeat("a", 40)}
+	console.Fit(names...)
+	for _, name := range names {
+		console.Outcome(outcome(name, control.Pass))
+	}
+	for line := range strings.Lines(out.String()) {
+		if want := restWidth + 70 + len("\n"); utf8.RuneCountInString(line) != want {
+			t.Errorf("%q is not %d wide", line, want)
+		}
+	}
+}
+
+func TestTheHintAtMaxHangComesOnceAndFitsTheTerminal(t *testing.T) {
+	var out strings.Builder
+	console := NewConsole(&out, 60, false)
+	console.Hanging("timeout-after-commit")
+	console.Hanging("timeout-after-commit")
+	tooLong := slices.ContainsFunc(strings.Split(out.String(), "\n"), func(line string) bool { return len(line) > 60 })
+	if tooLong || strings.Count(out.String(), "--max-hang") != 1 {
+		t.Errorf("got\n%s", out.String())
 	}
 }

@@ -35,6 +35,8 @@ type Config struct {
 	KeepEvidence bool
 	// Begun, if set, is told of each scenario that starts, and what it returns of that scenario's end.
 	Begun func(name string) (ended func())
+	// Hanging, if set, is told of a scenario in which the program has long been waiting on a hung request.
+	Hanging func(name string)
 }
 
 // Remote is a running sandbox, which takes the scenarios one by one.

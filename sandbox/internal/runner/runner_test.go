@@ -198,6 +198,22 @@ func TestAReceiverThatIsGoneIsNotedAndNotBlamed(t *testing.T) {
 	}
 }
 
+func TestALongHangIsToldOfWhileItLasts(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	var hanging string
+	config := configFor("pay")
+	config.Hanging = func(name string) {
+		hanging = name
+		interrupt()
+	}
+	_, err := Run(ctx, config, load(t, "reset-after-commit", "timeout-after-commit"), func(Outcome) {})
+	if hanging != "timeout-after-commit" || !errors.Is(err, ErrInterrupted) {
+		t.Errorf("got %q and %v", hanging, err)
+	}
+}
+
 func TestEachKeepsTheOrderAndStopsWhenTold(t *testing.T) {
 	t.Parallel()
 	var running atomic.Int32

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -94,8 +94,11 @@ func (x *round) runProgram(ctx context.Context) (exit trial.Exit, err error) {
 	limited, cancel := context.WithTimeout(ctx, x.config.Timeout)
 	passed := make(chan error, 1)
 	go func() { passed <- x.trial.Pass(limited) }()
+	var watching sync.WaitGroup
+	watching.Go(func() { x.watchHang(limited) })
 	x.ExitCode, x.Restarts, err = x.program.run(limited, x.env.command(x.config.Command))
 	cancel()
+	watching.Wait()
 	if err := <-passed; err != nil {
 		return exit, err
 	}
@@ -110,24 +113,6 @@ func (x *round) runProgram(ctx context.Context) (exit trial.Exit, err error) {
 	}
 	exit.Code = x.ExitCode
 	return exit, x.trial.Settle(ctx)
-}
-
-// noteHang tells of a client that only got on because the sandbox gave up first.
-func (x *round) noteHang(ctx context.Context) error {
-	limited := func(rule control.Rule) bool { return rule.Do == control.Hang && rule.For == 0 }
-	if x.TimedOut || !slices.ContainsFunc(x.Scenario.View().Faults, limited) {
-		return nil
-	}
-	for request, err := range x.trial.Requests(ctx) {
-		if err != nil {
-			return err
-		}
-		if trial.Hung(request) && request.Ending == control.EndClosed {
-			x.Notes = append(x.Notes, "The client never timed out a hung request, and went on only when --max-hang closed it.")
-			break
-		}
-	}
-	return nil
 }
 
 // noteSilence tells of a happy path whose webhooks all came to nothing.

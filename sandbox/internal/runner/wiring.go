@@ -8,6 +8,7 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
 )
 
 // WiringError says why the run without faults gave nothing to compare with.
@@ -79,7 +80,8 @@ func (x *round) takeBaseline(ctx context.Context) (err error) {
 // exitAdvice is for a program that paid in the sandbox, so is wired right, and then failed.
 func exitAdvice(findings []control.Finding) string {
 	advice := "The program reached the sandbox, but it must also exit 0 when nothing goes wrong."
-	if len(findings) == 0 {
+	// client-failed would only repeat the exit status.
+	if len(findings) == 0 || findings[0].ID == verdict.ClientFailed(1).ID {
 		return advice
 	}
 	gravest := findings[0]

@@ -158,3 +158,36 @@ func TestFindingsAboutTheSameRequestsShareATimeline(t *testing.T) {
 		t.Errorf("want two timelines in:\n%s", got)
 	}
 }
+
+func TestATimelineSaysWhenTheClientLeftOnlyIfItKnows(t *testing.T) {
+	t.Parallel()
+	for hit, want := range map[control.Hit]string{
+		{At: control.OnArrival, Do: control.Hang}:    "  nothing, left after 1.0s\n",
+		{At: control.AfterCommit, Do: control.Delay}: "  nothing, left after 1.0s\n",
+		{At: control.AfterCommit, Do: control.Drip}:  "  part of an answer, left after 1.0s\n",
+		{At: control.InFlight, Do: control.Hold}:     "  nothing, left\n",
+	} {
+		s := sample()
+		s.Chapters[0].Timeline[0].Faults = []control.Hit{hit}
+		if got := s.String(); !strings.Contains(got, want) {
+			t.Errorf("%v: want %q in\n%s", hit, want, got)
+		}
+	}
+}
+
+func TestSentencesWrapAtTheWidth(t *testing.T) {
+	t.Parallel()
+	const words = "one two three four five six seven eight nine ten"
+	s := story.Story{
+		Chapters: []story.Chapter{{Finding: control.Finding{ID: "gave-up", Severity: control.SeverityWarning, Message: words, Fix: words}}},
+	}
+	const want = `> warning: gave-up
+>   one two three four five six seven
+>   eight nine ten
+>   Fix: one two three four five six
+>        seven eight nine ten
+`
+	if got := written(t, s, story.Style{Indent: "> ", Width: 40}); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}

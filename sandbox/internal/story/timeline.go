@@ -3,6 +3,7 @@ package story
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,7 +102,7 @@ func seen(r control.Request) string {
 	case r.Delivered && r.Answer != nil:
 		return fmt.Sprint(r.Answer.Status)
 	case r.Ending == control.EndAbandoned:
-		return fmt.Sprintf("nothing, left after %.1fs", r.EndedAt.Sub(r.ArrivedAt).Seconds())
+		return departure(r)
 	case r.Ending == control.EndReset:
 		return "connection reset"
 	case r.Ending == control.EndClosed:
@@ -110,5 +111,19 @@ func seen(r control.Request) string {
 		return "half an answer"
 	default:
 		return "nothing yet"
+	}
+}
+
+// departure tells of a client that left. The sandbox sees when only while it holds an answer back:
+// work before the commit goes on without the client.
+func departure(r control.Request) string {
+	after := r.EndedAt.Sub(r.ArrivedAt).Seconds()
+	switch {
+	case slices.ContainsFunc(r.Faults, func(hit control.Hit) bool { return hit.Do == control.Drip }):
+		return fmt.Sprintf("part of an answer, left after %.1fs", after)
+	case slices.ContainsFunc(r.Faults, func(hit control.Hit) bool { return hit.Do == control.Hang || hit.At == control.AfterCommit }):
+		return fmt.Sprintf("nothing, left after %.1fs", after)
+	default:
+		return "nothing, left"
 	}
 }

@@ -19,6 +19,21 @@ type Style struct {
 	Colour bool
 	// Indent starts every line that is not blank.
 	Indent string
+	// Width is the terminal's, at which sentences wrap. Zero leaves them whole.
+	Width int
+}
+
+// paragraph returns the lines of a sentence, set in and hanging from its label, if it has one.
+func (s Style) paragraph(label, words string) []string {
+	const margin = "  "
+	hanging := margin + strings.Repeat(" ", len(label))
+	lines := text.Wrap(sentence(words), s.Width-len(s.Indent+hanging))
+	for i, line := range lines {
+		if lines[i] = hanging + line; i == 0 && label != "" {
+			lines[i] = margin + s.Paint(label, color.Bold) + line
+		}
+	}
+	return lines
 }
 
 // Paint colours words, if the style has colour.
@@ -48,7 +63,7 @@ func (s Story) Write(w io.Writer, style Style) error {
 	if len(s.Reasons) > 0 {
 		lines := []string{style.Paint("The evidence is incomplete", color.Bold, color.FgYellow)}
 		for _, reason := range s.Reasons {
-			lines = append(lines, "  "+sentence(reason))
+			lines = append(lines, style.paragraph("", reason)...)
 		}
 		add(lines)
 	}
@@ -68,10 +83,8 @@ func (c Chapter) lines(style Style) []string {
 	if c.Severity == control.SeverityError {
 		hue = color.FgRed
 	}
-	lines := []string{
-		style.Paint(sentence(string(c.Severity)+": "+c.ID), color.Bold, hue),
-		"  " + sentence(c.Message),
-	}
+	lines := []string{style.Paint(sentence(string(c.Severity)+": "+c.ID), color.Bold, hue)}
+	lines = append(lines, style.paragraph("", c.Message)...)
 	for _, rows := range [][]string{requestTable(c.Timeline), webhookTable(c.Deliveries)} {
 		for i, row := range rows {
 			if i == 0 {
@@ -81,7 +94,7 @@ func (c Chapter) lines(style Style) []string {
 		}
 	}
 	if c.Fix != "" {
-		lines = append(lines, "  "+style.Paint("Fix:", color.Bold)+" "+sentence(c.Fix))
+		lines = append(lines, style.paragraph("Fix: ", c.Fix)...)
 	}
 	if c.Untold > 0 {
 		lines = append(lines, "  "+style.Paint("The verdict lists "+text.Count(c.Untold, "more finding")+" of this kind.", color.Faint))

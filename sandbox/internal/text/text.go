@@ -48,6 +48,22 @@ func Abridge(s string, characters int) string {
 	return string(runes[:characters-1-tail]) + "…" + string(runes[len(runes)-tail:])
 }
 
+// Wrap breaks s at spaces into lines of at most that many characters. A longer word stays whole, and
+// a width of zero or less gives one line.
+func Wrap(s string, width int) (lines []string) {
+	if width <= 0 {
+		return []string{s}
+	}
+	for word := range strings.SplitSeq(s, " ") {
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
 // Count writes "1 payment" or "2 payments".
 func Count(n int, noun string) string {
 	if n == 1 {

@@ -1,6 +1,9 @@
 package text
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestShaping(t *testing.T) {
 	for _, c := range [][2]string{
@@ -8,6 +11,8 @@ func TestShaping(t *testing.T) {
 		{ASCII("João\n"), `Jo\u00e3o\n`},
 		{Clip("ação", 4), "ação"},
 		{Clip("ações", 4), "açõ…"},
+		{strings.Join(Wrap("ação ação a unbreakable b", 9), "|"), "ação ação|a|unbreakable|b"},
+		{strings.Join(Wrap("a b", 0), "|"), "a b"},
 		{Closest("amount_cent", []string{"product", "amountCents"}), "amountCents"},
 		{Closest("colour", []string{"product", "amountCents"}), ""},
 	} {
