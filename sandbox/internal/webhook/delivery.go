@@ -69,6 +69,8 @@ type Delivery struct {
 	// lined is the real time at which the latest attempt joined the queues.
 	lined time.Time
 	place place
+	// decoy is the latest forged or stale copy that went ahead of this delivery.
+	decoy *Delivery
 	// unhold is set while a fault keeps the delivery back.
 	unhold func()
 	// tried, if set, is called once the delivery's first attempt is over, or it will have none.

@@ -34,11 +34,6 @@ func (s *Sender) dispatch(d *Delivery) {
 		d.faults = hits
 	}
 	s.add(d)
-	sendCopy := func(flaw control.Action) {
-		extra := &Delivery{API: d.API, Webhook: d.Webhook, copyOf: d.ID, flaw: flaw, faults: hits}
-		s.add(extra)
-		s.enqueue(extra)
-	}
 	switch firing.Do {
 	case control.Drop:
 		s.finish(d, dropped, "rule "+hits[0].Fault+" dropped it")
@@ -52,11 +47,26 @@ func (s *Sender) dispatch(d *Delivery) {
 		s.enqueue(d)
 	case control.Duplicate:
 		s.enqueue(d)
-		sendCopy("")
+		s.sendCopy(d, "", hits)
 	case control.Forge, control.Stale:
 		// The copy goes first. After the original, a receiver could pass it off as a repeat.
-		sendCopy(firing.Do)
+		d.decoy = s.sendCopy(d, firing.Do, hits)
 		s.enqueue(d)
+	}
+}
+
+func (s *Sender) sendCopy(d *Delivery, flaw control.Action, hits []control.Hit) *Delivery {
+	extra := &Delivery{API: d.API, Webhook: d.Webhook, copyOf: d.ID, flaw: flaw, faults: hits}
+	s.add(extra)
+	s.enqueue(extra)
+	return extra
+}
+
+// renewDecoy sends another invalid copy ahead of a retry. A receiver that refused the copy and the
+// original alike, as for an order that it had not saved yet, has not shown that it tells them apart.
+func (s *Sender) renewDecoy(d *Delivery) {
+	if last := d.decoy; last != nil && last.state == failed && d.state == pending && len(d.attempts) > 0 {
+		d.decoy = s.sendCopy(d, last.flaw, last.faults)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -276,6 +277,28 @@ func TestInvalidCopies(t *testing.T) {
 		if all[1].Invalid || !all[2].Invalid || all[2].CopyOf != all[1].ID {
 			t.Errorf("%s: got %+v", scenario, all)
 		}
+	}
+}
+
+func TestARefusalOfCopyAndOriginalAlikeProvesNothing(t *testing.T) {
+	t.Parallel()
+	var saved atomic.Bool
+	s := openShop(t, func(hook harness.Hook) int { // checks no signature
+		if hook.Field("event") == paid && !saved.Load() {
+			return http.StatusNotFound
+		}
+		return http.StatusOK
+	})
+	s.play("webhook-forge")
+	s.buy("a")
+	s.Advance(settlement)
+	s.Webhooks()
+	saved.Store(true)
+	s.Advance(time.Hour)
+	wantStates(t, s.Webhooks(), "delivered 200", "delivered 404 200", "failed 404", "delivered 200")
+	judged, err := s.Control.Verdict(t.Context(), control.VerdictQuery{})
+	if s.Check(err); len(judged.Findings) != 1 || judged.Findings[0].ID != "accepted-bad-webhook" {
+		t.Errorf("got %+v", judged)
 	}
 }
 

@@ -110,6 +110,7 @@ func (s *Sender) find(id ID) *Delivery {
 func (s *Sender) enqueue(d *Delivery) { s.enqueueAt(d, s.config.Clock.Now()) }
 
 func (s *Sender) enqueueAt(d *Delivery, due time.Time) {
+	s.renewDecoy(d)
 	if d.state == pending {
 		d.due, d.lined, d.resting = due, time.Now(), false
 		s.queues.join(d)
