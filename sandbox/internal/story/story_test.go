@@ -191,3 +191,21 @@ func TestSentencesWrapAtTheWidth(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
+
+func TestATimelineFoldsToFitTheWidth(t *testing.T) {
+	t.Parallel()
+	s := sample()
+	s.Chapters[0].Timeline = s.Chapters[0].Timeline[:1]
+	const want = `
+    REQUEST  SENT       CALL               KEY
+             PROVIDER   FAULT              CLIENT SAW
+    req_1    +0.000s    bob create         8f14e45f…456789ab
+             committed  hang after-commit  nothing, left after 1.0s
+`
+	if got := written(t, s, story.Style{Width: 80}); !strings.Contains(got, want) {
+		t.Errorf("got\n%s\nwant%s", got, want)
+	}
+	if got := written(t, s, story.Style{Width: 120}); got != s.String() {
+		t.Errorf("with room enough, got\n%s", got)
+	}
+}

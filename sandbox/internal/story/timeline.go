@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
@@ -16,7 +17,7 @@ const (
 	maxCell = 60
 )
 
-func requestTable(requests []control.Request) []string {
+func requestTable(requests []control.Request) [][]string {
 	var rows [][]string
 	for _, r := range requests {
 		rows = append(rows, []string{
@@ -27,7 +28,7 @@ func requestTable(requests []control.Request) []string {
 }
 
 // webhookTable has a row for each attempt.
-func webhookTable(deliveries []control.Delivery) []string {
+func webhookTable(deliveries []control.Delivery) [][]string {
 	var rows [][]string
 	for _, d := range deliveries {
 		for _, attempt := range d.Attempts {
@@ -41,8 +42,8 @@ func webhookTable(deliveries []control.Delivery) []string {
 	return table("WEBHOOK\tSENT\tEVENT\tFAULT\tRECEIVER SAID", rows)
 }
 
-// table aligns the first rows under a heading. With no rows it returns nothing.
-func table(heading string, rows [][]string) []string {
+// table puts the first rows under a heading. With no rows it returns nothing.
+func table(heading string, rows [][]string) [][]string {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -52,7 +53,22 @@ func table(heading string, rows [][]string) []string {
 			cells[i] = cmp.Or(cell, "-")
 		}
 	}
-	return text.Table(append([][]string{strings.Split(heading, "\t")}, rows...), maxCell)
+	return append([][]string{strings.Split(heading, "\t")}, rows...)
+}
+
+// align returns a table's lines, and how many of them are its heading. Where they would not fit in
+// a width above zero, each row takes two.
+func align(rows [][]string, width int) (lines []string, heading int) {
+	lines = text.Table(rows, maxCell)
+	if width <= 0 || !slices.ContainsFunc(lines, func(line string) bool { return utf8.RuneCountInString(line) > width }) {
+		return lines, 1
+	}
+	var folded [][]string
+	for _, cells := range rows {
+		half := (len(cells) + 1) / 2
+		folded = append(folded, cells[:half], append([]string{""}, cells[half:]...))
+	}
+	return text.Table(folded, maxCell), 2
 }
 
 func offset(start, instant time.Time) string {

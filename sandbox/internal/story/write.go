@@ -19,7 +19,7 @@ type Style struct {
 	Colour bool
 	// Indent starts every line that is not blank.
 	Indent string
-	// Width is the terminal's, at which sentences wrap. Zero leaves them whole.
+	// Width is the terminal's, at which sentences wrap and tables fold. Zero leaves them whole.
 	Width int
 }
 
@@ -85,12 +85,14 @@ func (c Chapter) lines(style Style) []string {
 	}
 	lines := []string{style.Paint(sentence(string(c.Severity)+": "+c.ID), color.Bold, hue)}
 	lines = append(lines, style.paragraph("", c.Message)...)
-	for _, rows := range [][]string{requestTable(c.Timeline), webhookTable(c.Deliveries)} {
+	const margin = "    "
+	for _, cells := range [][][]string{requestTable(c.Timeline), webhookTable(c.Deliveries)} {
+		rows, heading := align(cells, style.Width-len(style.Indent+margin))
 		for i, row := range rows {
-			if i == 0 {
+			if i < heading {
 				row = style.Paint(row, color.Faint)
 			}
-			lines = append(lines, "    "+row)
+			lines = append(lines, margin+row)
 		}
 	}
 	if c.Fix != "" {
