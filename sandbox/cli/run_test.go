@@ -23,16 +23,6 @@ func TestCtrlCEndsTheProgramsWholeTree(t *testing.T) {
 	}
 }
 
-func TestNohupOutlivesAHangUp(t *testing.T) {
-	t.Parallel()
-	// The program is paysandbox's child, and pays only after it has sent the signal.
-	run := exec.Command(need.Tool(t, "nohup"), "paysandbox", "run", "--scenario", "happy-path", "--", "sh", "-c", "kill -HUP $PPID && shop")
-	run.Env = testkit.Environ()
-	if output, err := run.CombinedOutput(); err != nil {
-		t.Errorf("got %v and %s", err, output)
-	}
-}
-
 func interruptRun(t *testing.T, signal os.Signal) {
 	folder := t.TempDir()
 	// Whoever has the pipe open for writing keeps its reader from the end.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"sync"
 	"time"
 
@@ -115,6 +116,11 @@ func Run(ctx context.Context, config Config, scenarios []*scenario.Scenario, sho
 	r, happyPath, err := New(ctx, config)
 	if err != nil {
 		return Summary{Result: control.Inconclusive}, err
+	}
+	runs := func(s *scenario.Scenario) bool { return r.baseline.Skips(s) == "" }
+	if happyPath.Result == control.Inconclusive && trial.Total(happyPath.Usage).Payments == 0 && slices.ContainsFunc(scenarios, runs) {
+		// The scenarios decide, and a report of a pass must hold nothing inconclusive.
+		happyPath.Result, happyPath.Reasons = trial.Skipped, []string{"checkout sessions alone give it nothing to judge"}
 	}
 	show(happyPath)
 	summary := Summary{Outcomes: []Outcome{happyPath}}

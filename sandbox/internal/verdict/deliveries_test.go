@@ -51,6 +51,7 @@ func TestWebhookFindings(t *testing.T) {
 		"repeated, refused":       {paid(valid(409), control.Duplicate), "pass refused-good-webhook?", "sent twice"},
 		"early, refused":          {paid(valid(404), control.Early), "pass refused-good-webhook?", "before the create was answered"},
 		"early, taken on a retry": {paid(valid(404, 200), control.Early), "pass", ""},
+		"refused, and then gone":  {paid(valid(401, 0)), "pass refused-good-webhook?", "its last answer was 401"},
 		"the receiver is down":    {paid(pending(0)), "pass", ""},
 		"and never came back":     {paid(valid(0, 0)), "pass refused-good-webhook?", "listens at"},
 		"dropped by a fault":      {paid(valid(), control.Drop), "pass", ""},

@@ -94,11 +94,14 @@ func (d *Delivery) accepted() control.Finding {
 }
 
 func (d *Delivery) refused() control.Finding {
-	last := "no answer"
-	if status := d.Answers[len(d.Answers)-1]; status != 0 {
-		last = fmt.Sprint(status)
+	// A receiver often ends with the program, so the last attempt may say less than an earlier one.
+	last := "it never answered"
+	for _, status := range d.Answers {
+		if status != 0 {
+			last = fmt.Sprint("its last answer was ", status)
+		}
 	}
-	message := fmt.Sprintf("The receiver did not accept a valid %s webhook for payment %s in %s; the last got %s.",
+	message := fmt.Sprintf("The receiver did not accept a valid %s webhook for payment %s in %s; %s.",
 		d.Event, d.Payment, text.Count(len(d.Answers), "attempt"), last)
 	switch {
 	case !d.reached():
