@@ -56,7 +56,6 @@ func gist(o runner.Outcome) string {
 	add(sessions > 0, text.Count(sessions, "checkout session"))
 	add(o.Restarts > 0, text.Count(o.Restarts, "restart"))
 	add(o.TimedOut, "timed out")
-	add(o.GaveUp, "gave up")
 	add(o.ExitCode != 0, fmt.Sprintf("exit %d", o.ExitCode))
 	words, ids := strings.Join(parts, ", "), strings.Join(findingIDs(o), ", ")
 	switch {

@@ -10,7 +10,10 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
 )
 
-const missingPayment = "missing-payment"
+const (
+	missingPayment = "missing-payment"
+	gaveUp         = "gave-up"
+)
 
 // Exit is how the client ended. The zero value is a success.
 type Exit struct {
@@ -23,7 +26,7 @@ type Exit struct {
 // Judgement is a trial's verdict.
 type Judgement struct {
 	control.Verdict
-	// GaveUp is true if Options.MayGiveUp excused the client.
+	// GaveUp is true if Options.MayGiveUp excused the client. Its gave-up warning then fails nothing.
 	GaveUp bool
 }
 
@@ -37,7 +40,8 @@ func (t *Trial) Judge(ctx context.Context, baseline *Baseline, exit Exit) (Judge
 	if err != nil {
 		return Judgement{}, err
 	}
-	ignore, gaveUp := slices.Concat(t.options.Ignore, t.scenario.Ignore), false
+	ignore, excused := slices.Concat(t.options.Ignore, t.scenario.Ignore), false
+	var remarks []control.Finding // told, but with no bearing on the result
 	switch {
 	case !exit.StoppedAt.IsZero():
 		// What the client left undone says nothing, since it was not allowed to finish.
@@ -48,7 +52,8 @@ func (t *Trial) Judge(ctx context.Context, baseline *Baseline, exit Exit) (Judge
 		}
 		found.Reasons = slices.Insert(found.Reasons, 0, reason)
 	case t.options.MayGiveUp && verdict.Exhausted(found):
-		ignore, gaveUp = append(ignore, verdict.GiveUpIDs()...), true
+		remarks = slices.DeleteFunc(slices.Clone(found.Findings), func(f control.Finding) bool { return f.ID != gaveUp || slices.Contains(ignore, gaveUp) })
+		ignore, excused = append(ignore, verdict.GiveUpIDs()...), true
 	}
 	if intact, err := t.intact(ctx); err != nil {
 		return Judgement{}, err
@@ -70,7 +75,8 @@ func (t *Trial) Judge(ctx context.Context, baseline *Baseline, exit Exit) (Judge
 		found.Findings = append(found.Findings, verdict.ClientFailed(exit.Code))
 		found = verdict.Conclude(found, t.options.Strict, ignore)
 	}
-	return Judgement{found, gaveUp}, nil
+	found.Findings = append(found.Findings, remarks...)
+	return Judgement{found, excused}, nil
 }
 
 // Amend adds the finding of a check of the caller's own.
