@@ -26,7 +26,7 @@ type bench struct {
 
 func main() {
 	b := &bench{number: firstNumber}
-	flag.IntVar(&b.rounds, "rounds", 5, "rounds of each measure; the median is shown")
+	flag.IntVar(&b.rounds, "rounds", 3, "rounds of each measure; the median is shown")
 	flag.DurationVar(&b.span, "span", 5*time.Second, "length of a round, in whole seconds")
 	only := flag.String("only", "", "take one measure: rates, start, growth or held")
 	flag.Parse()

@@ -8,7 +8,7 @@ import (
 )
 
 // headroom is how much garbage may pile up beside a large ledger.
-const headroom = 192 << 20
+const headroom = 240 << 20
 
 // gcPercent is Go's usual 100 for a small heap. A large one is nearly all payments, which never die,
 // so letting it double between collections would only waste memory.
