@@ -17,13 +17,16 @@ var errInvalid = errors.New("not valid JSON")
 // maxExponentDigits bounds the work on an absurd exponent, which is then compared as typed.
 const maxExponentDigits = 100
 
+// usualFields is room for a create's body, which spares growing the map.
+const usualFields = 24
+
 // Canonical returns one spelling for all texts of the same value.
 func Canonical(text []byte) ([]byte, error) {
-	value, err := parse(text)
-	if err != nil {
-		return nil, err
+	decoder := newDecoder(text)
+	if !jsontext.Value(text).IsValid(decoder.Options()) {
+		return nil, errInvalid
 	}
-	return json.Marshal(value, json.Deterministic(true))
+	return json.Marshal(read(decoder), json.Deterministic(true))
 }
 
 // Equal reports whether two texts are the same bytes, or valid JSON of the same value.
@@ -39,47 +42,52 @@ func Equal(a, b []byte) bool {
 // Fields returns the canonical text of each member of an object, by dotted name, or nil if the text
 // is no object. Arrays, and objects nested more than a few levels deep, stay whole.
 func Fields(text []byte) map[string]string {
-	value, _ := parse(text)
-	object, ok := value.(map[string]any)
-	if !ok {
+	if !jsontext.Value(text).IsValid() {
+		text, _ = Canonical(text) // it has no repeated name or bad UTF-8, and is nil for what is no JSON
+	}
+	if jsontext.Value(text).Kind() != '{' {
 		return nil
 	}
-	fields := map[string]string{}
-	flatten(fields, "", object)
+	fields := make(map[string]string, usualFields)
+	flatten(fields, "", newDecoder(text))
 	return fields
 }
 
-func flatten(fields map[string]string, prefix string, object map[string]any) {
+// flatten reads the next object, and reports whether it has members.
+func flatten(fields map[string]string, prefix string, decoder *jsontext.Decoder) (filled bool) {
 	const longestPrefix = 64
-	for name, value := range object {
-		if inner, ok := value.(map[string]any); ok && len(inner) > 0 && len(prefix)+len(name) < longestPrefix {
-			flatten(fields, prefix+name+".", inner)
-			continue
+	_, _ = decoder.ReadToken()
+	for ; decoder.PeekKind() == '"'; filled = true {
+		token, _ := decoder.ReadToken()
+		name := prefix + token.String()
+		if decoder.PeekKind() != '{' || len(name) >= longestPrefix {
+			fields[name] = spell(decoder)
+		} else if !flatten(fields, name+".", decoder) {
+			fields[name] = "{}"
 		}
-		fields[prefix+name] = spell(value)
 	}
+	_, _ = decoder.ReadToken()
+	return filled
 }
 
-// spell is the canonical text of a parsed value. Most are scalars, which need no encoder.
-func spell(value any) string {
+// spell returns the canonical text of the next value. Most are strings, which need no encoder.
+func spell(decoder *jsontext.Decoder) string {
 	var text []byte
-	switch value := value.(type) {
-	case string:
-		text, _ = jsontext.AppendQuote(make([]byte, 0, 64), value)
-	case jsontext.Value:
-		text = value
+	switch decoder.PeekKind() {
+	case '"':
+		token, _ := decoder.ReadToken()
+		text, _ = jsontext.AppendQuote(make([]byte, 0, 64), token.String())
+	case '0':
+		token, _ := decoder.ReadToken()
+		return Number(token.String())
 	default:
-		text, _ = json.Marshal(value, json.Deterministic(true))
+		text, _ = json.Marshal(read(decoder), json.Deterministic(true))
 	}
 	return string(text)
 }
 
-func parse(text []byte) (any, error) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if !jsontext.Value(text).IsValid(decoder.Options()) {
-		return nil, errInvalid
-	}
-	return read(decoder), nil
+func newDecoder(text []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // read takes the next value from a decoder over valid JSON.

@@ -32,7 +32,11 @@ func TestFields(t *testing.T) {
 	if want := map[string]string{"a.b": `"x"`, "a.c": "[1e1]", "d": "{}"}; !maps.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
-	if Fields([]byte(`[]`)) != nil || Fields(nil) != nil {
+	got = Fields([]byte("{\"a\":{\"x\":1},\"a\":{\"y\":2.0},\"b\":\"\xff\",\"c\":null}"))
+	if want := map[string]string{"a.y": "2e0", "b": "\"\ufffd\"", "c": "null"}; !maps.Equal(got, want) {
+		t.Errorf("with a repeated name and bad UTF-8, got %v", got)
+	}
+	if Fields([]byte(`[]`)) != nil || Fields([]byte(`{"a":1`)) != nil || Fields(nil) != nil {
 		t.Error("want nil for what is no object")
 	}
 }
