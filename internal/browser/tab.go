@@ -1,17 +1,12 @@
 package browser
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"image"
-	_ "image/png" // the format of screenshots
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
-	"github.com/makiuchi-d/gozxing"
-	"github.com/makiuchi-d/gozxing/qrcode"
 )
 
 const (
@@ -120,23 +115,4 @@ func (tab *Tab) Fill(selector, value string) {
 func (tab *Tab) Resize(width, height int64) {
 	tab.t.Helper()
 	tab.Do(chromedp.EmulateViewport(width, height))
-}
-
-// ScanQR returns the text of the QR code on the screen, as a phone's camera would read it.
-func (tab *Tab) ScanQR(selector string) string {
-	tab.t.Helper()
-	tab.Await(fmt.Sprintf("(e => e && e.complete !== false)(%s)", find(selector, "")))
-	picture, _, err := image.Decode(bytes.NewReader(Run(tab, chromedp.Screenshot(chromedp.CSS(selector)))))
-	if err != nil {
-		tab.t.Fatal(err)
-	}
-	bitmap, err := gozxing.NewBinaryBitmapFromImage(picture)
-	if err != nil {
-		tab.t.Fatal(err)
-	}
-	result, err := qrcode.NewQRCodeReader().Decode(bitmap, map[gozxing.DecodeHintType]any{gozxing.DecodeHintType_TRY_HARDER: true})
-	if err != nil {
-		tab.t.Fatalf("%s shows no QR code: %v", selector, err)
-	}
-	return result.GetText()
 }
