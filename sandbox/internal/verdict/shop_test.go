@@ -194,17 +194,18 @@ type cases map[string]struct {
 
 func (all cases) run(t *testing.T) {
 	t.Parallel()
+	pinned := openGolden(t)
 	for name, c := range all {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := open(t)
 			c.play(s)
-			s.want(c.want, c.says)
+			pinned.check(t, name, s.pin(s.want(c.want, c.says), true))
 		})
 	}
 }
 
-func (s *shop) want(want, says string) {
+func (s *shop) want(want, says string) control.Verdict {
 	s.t.Helper()
 	found := s.judge()
 	if summary(found) != want || !strings.Contains(prose(found), says) {
@@ -215,4 +216,5 @@ func (s *shop) want(want, says string) {
 			s.t.Errorf("%s lacks its fix or its requests", finding.ID)
 		}
 	}
+	return found
 }
