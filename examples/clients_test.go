@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )

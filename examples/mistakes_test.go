@@ -7,7 +7,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
 )
 
 func TestPlantedBugs(t *testing.T) {

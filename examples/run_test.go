@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 	_ "github.com/paysandbox/paysandbox/sandbox/cli" // so that a change to the binary ends a cached result
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/codeblocks"
-	"github.com/paysandbox/paysandbox/internal/need"
+	"github.com/paysandbox/paysandbox/internal/testing/codeblocks"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
 	"github.com/paysandbox/paysandbox/sandbox"
 )
 

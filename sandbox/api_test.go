@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 )
 
 func TestTheBinaryLinksNoTestLibrary(t *testing.T) {
@@ -71,4 +71,20 @@ func leaks(t *testing.T, name string, source any) (found []string) {
 		return true
 	})
 	return found
+}
+
+// The engine makes things happen, and the judge reads what happened. A judge that the engine could
+// call would change what it judges.
+func TestTheEngineDoesNotImportTheJudge(t *testing.T) {
+	t.Parallel()
+	out, err := exec.Command("go", "list", "-deps", "./internal/engine/...", "./internal/provider/...").Output()
+	testkit.Check(t, err)
+	if !strings.Contains(string(out), "/internal/engine/journal") {
+		t.Fatalf("go list printed %s", out)
+	}
+	for name := range strings.FieldsSeq(string(out)) {
+		if strings.Contains(name, "/internal/judge/") || strings.Contains(name, "/internal/drive/") {
+			t.Errorf("the engine imports %s", name)
+		}
+	}
 }

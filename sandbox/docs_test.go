@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/codeblocks"
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/codeblocks"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 )
 
 func TestTheDocsQuoteFilesThatAreRun(t *testing.T) {

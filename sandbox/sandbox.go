@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
 )
 
 // patience keeps a sandbox that has stopped answering from holding up a test.

@@ -17,11 +17,11 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/paysandbox/paysandbox/fixtures"
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
-	"github.com/paysandbox/paysandbox/sandbox/internal/shop"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/shop"
 )
 
 // spy is a test whose failures are kept, and not reported.

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
-	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 // RunScenarios is `paysandbox run` for a function. It calls client under each standard scenario, each

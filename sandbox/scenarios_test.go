@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
-	"github.com/paysandbox/paysandbox/sandbox/internal/shop"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/shop"
 )
 
 // A failing subtest cannot be kept from its parent, so each of these runs in a process of its own.

@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/accounts"
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
-	"github.com/paysandbox/paysandbox/sandbox/internal/server"
-	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/accounts"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/server"
 )
 
 // Start starts a sandbox on a free loopback port, and closes it when the test ends. A bad option

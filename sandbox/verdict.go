@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/story"
+	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/story"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
-	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
 )
 
 // AssertPass judges the traffic so far. Unless the result is a pass, it fails the test with the story
@@ -55,7 +55,7 @@ func Strict() VerdictOption {
 func Ignore(ids ...string) VerdictOption {
 	return VerdictOption{func(p *plan) error {
 		for _, given := range ids {
-			id, err := text.Choose(given, verdict.FindingIDs())
+			id, err := text.Choose(given, finding.IDs())
 			if err != nil {
 				return fmt.Errorf("the finding %w", err)
 			}

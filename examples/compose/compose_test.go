@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/need"
-	"github.com/paysandbox/paysandbox/internal/testimage"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
+	"github.com/paysandbox/paysandbox/internal/testing/testimage"
 )
 
 func TestTheMerchantReachesTheSandboxByName(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"github.com/jstemmer/go-junit-report/v2/junit"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/paysandbox/paysandbox/internal/need"
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 )
 
 // The steps that need GitHub are not run. The test builds what they would install.

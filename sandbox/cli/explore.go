@@ -10,9 +10,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/document"
-	"github.com/paysandbox/paysandbox/sandbox/internal/explore"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/explore"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 

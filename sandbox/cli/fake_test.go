@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/paysandbox/paysandbox/fixtures"
-	"github.com/paysandbox/paysandbox/internal/testkit"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
 
 func fake(t *testing.T, arguments ...string) []byte {

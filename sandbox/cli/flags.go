@@ -9,10 +9,10 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/accounts"
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
-	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/accounts"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 const defaultAddress = "127.0.0.1:8402"

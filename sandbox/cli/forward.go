@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/webhook"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/fixtures"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
-	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
-	"github.com/paysandbox/paysandbox/sandbox/internal/server"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/server"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
 
 // forwarder is a running `paysandbox forward`.

@@ -12,11 +12,11 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
-	"github.com/paysandbox/paysandbox/sandbox/internal/report"
-	"github.com/paysandbox/paysandbox/sandbox/internal/runner"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/report"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 // judging is what `run` and `explore` do around their own work: check all input before the program

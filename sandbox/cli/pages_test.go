@@ -12,10 +12,10 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/paysandbox/paysandbox/fixtures"
-	"github.com/paysandbox/paysandbox/internal/codeblocks"
-	"github.com/paysandbox/paysandbox/internal/need"
-	"github.com/paysandbox/paysandbox/internal/testkit"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
+	"github.com/paysandbox/paysandbox/internal/testing/codeblocks"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
 
 // paste runs a block of the docs against a sandbox, in an empty folder. It must succeed and print want.

@@ -14,11 +14,11 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/paysandbox/paysandbox/internal/testkit"
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
-	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
 
 var release = flag.Bool("release", false, "add what this build offers to the lists in testdata/released")
@@ -119,7 +119,7 @@ func outline(name string, value any) []string {
 func TestReleasedNamesRemain(t *testing.T) {
 	t.Parallel()
 	var offered []string
-	for _, id := range verdict.FindingIDs() {
+	for _, id := range finding.IDs() {
 		offered = append(offered, "finding "+id)
 	}
 	for _, name := range scenario.Names() {

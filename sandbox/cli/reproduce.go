@@ -10,8 +10,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/kballard/go-shellquote"
 
-	"github.com/paysandbox/paysandbox/sandbox/internal/fault"
-	"github.com/paysandbox/paysandbox/sandbox/internal/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 

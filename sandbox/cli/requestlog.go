@@ -10,8 +10,8 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
-	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
 )
 
 type resetCommand struct {

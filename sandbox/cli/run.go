@@ -6,9 +6,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/paysandbox/paysandbox/sandbox/internal/report"
-	"github.com/paysandbox/paysandbox/sandbox/internal/runner"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/report"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
 )
 
 type runCommand struct {

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/need"
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 )
 
 func TestCtrlCEndsTheProgramsWholeTree(t *testing.T) {

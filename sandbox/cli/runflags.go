@@ -13,11 +13,11 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
-	"github.com/paysandbox/paysandbox/sandbox/internal/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
-	"github.com/paysandbox/paysandbox/sandbox/internal/trial"
-	"github.com/paysandbox/paysandbox/sandbox/internal/verdict"
 )
 
 // runFlags are those that `run` and `explore` share. None has a variable: the program under test
@@ -62,7 +62,7 @@ func (f *runFlags) runnerConfig(ctx context.Context, parsed *kong.Context) (conf
 		return config, errors.New("--namespace and --admin-token are for a running sandbox: add --url")
 	}
 	for _, given := range f.Ignore {
-		id, err := text.Choose(given, verdict.FindingIDs())
+		id, err := text.Choose(given, finding.IDs())
 		if err != nil {
 			return config, fmt.Errorf("--ignore: %w", err)
 		}

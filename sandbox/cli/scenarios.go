@@ -4,9 +4,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/document"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 type scenariosCommand struct {

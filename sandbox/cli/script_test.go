@@ -16,9 +16,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/paysandbox/paysandbox/fixtures"
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
 
 // programs are on the PATH of every script.

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/controlapi"
-	"github.com/paysandbox/paysandbox/sandbox/internal/namespace"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
-	"github.com/paysandbox/paysandbox/sandbox/internal/server"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/controlapi"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/server"
 )
 
 type serveCommand struct {

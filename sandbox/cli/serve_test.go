@@ -9,11 +9,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/need"
-	"github.com/paysandbox/paysandbox/internal/testkit"
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
-	"github.com/paysandbox/paysandbox/sandbox/internal/journal"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
 
 func TestATakenPortNamesTheFlag(t *testing.T) {

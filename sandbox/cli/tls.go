@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/paysandbox/paysandbox/sandbox/internal/certs"
-	"github.com/paysandbox/paysandbox/sandbox/internal/server"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/certs"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/server"
 )
 
 // tlsFlags add an HTTPS port to serve.

@@ -14,10 +14,10 @@ import (
 	"testing"
 
 	"github.com/paysandbox/paysandbox/fixtures"
-	"github.com/paysandbox/paysandbox/internal/need"
-	"github.com/paysandbox/paysandbox/sandbox/internal/certs"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
-	"github.com/paysandbox/paysandbox/sandbox/internal/server"
+	"github.com/paysandbox/paysandbox/internal/testing/need"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/certs"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/server"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
 
 const anyPort = "127.0.0.1:0"

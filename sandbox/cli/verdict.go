@@ -7,7 +7,7 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/story"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/story"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 

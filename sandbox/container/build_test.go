@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/paysandbox/paysandbox/internal/testimage"
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testimage"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/container"
 )
 

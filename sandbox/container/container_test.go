@@ -7,12 +7,12 @@ import (
 
 	"github.com/testcontainers/testcontainers-go"
 
-	"github.com/paysandbox/paysandbox/internal/testimage"
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testimage"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/container"
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/shop"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/shop"
 )
 
 func run(t *testing.T, options ...testcontainers.ContainerCustomizer) (*container.Container, error) {

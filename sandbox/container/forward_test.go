@@ -11,10 +11,10 @@ import (
 
 	"github.com/testcontainers/testcontainers-go"
 
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
-	"github.com/paysandbox/paysandbox/sandbox/internal/shop"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/shop"
 )
 
 func TestForwardReachesTheHostsLoopback(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/testcontainers/testcontainers-go"
 
-	"github.com/paysandbox/paysandbox/sandbox/internal/apis"
-	"github.com/paysandbox/paysandbox/sandbox/internal/document"
-	"github.com/paysandbox/paysandbox/sandbox/internal/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 // WithSeed makes ids and faults repeatable. Without it, the seed is random.

@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/fixtures"
-	"github.com/paysandbox/paysandbox/internal/testkit"
+	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/certs"
-	"github.com/paysandbox/paysandbox/sandbox/internal/harness"
-	"github.com/paysandbox/paysandbox/sandbox/internal/server"
-	"github.com/paysandbox/paysandbox/sandbox/internal/shop"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/certs"
+	"github.com/paysandbox/paysandbox/sandbox/internal/serve/server"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/shop"
 )
 
 func TestSuiteInProcess(t *testing.T) {

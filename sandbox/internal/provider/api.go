@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/paysandbox/paysandbox/sandbox/internal/clock"
-	"github.com/paysandbox/paysandbox/sandbox/internal/document"
-	"github.com/paysandbox/paysandbox/sandbox/internal/ledger"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/clock"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 )
 
 // API describes one emulated API. It holds no state, and its functions are pure.

@@ -1,0 +1,86 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+	"github.com/paysandbox/paysandbox/scenarios"
+)
+
+// HappyPath is the scenario without faults, which gives a run its baseline.
+const HappyPath = "happy-path"
+
+// Standard returns the names of the scenarios that every correct client survives, in running order.
+func Standard() []string {
+	return []string{
+		HappyPath, "timeout-after-commit", "reset-after-commit", "truncated-response", "gateway-error-after-commit",
+		"error-before-commit", "still-in-flight", "late-request", "duplicated-request", "rate-limited",
+		"double-failure", "read-fails", "retries-exhausted",
+	}
+}
+
+// Names returns the names of all built-in scenarios, the standard set first.
+func Names() []string {
+	names := Standard()
+	files, _ := fs.Glob(scenarios.FS(), "*.yaml")
+	for _, file := range files {
+		if name := strings.TrimSuffix(file, ".yaml"); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Builtin returns a built-in scenario, or an error with the likely spelling.
+func Builtin(name string, apis provider.APIs) (*Scenario, error) {
+	name, err := text.Choose(name, Names())
+	if err != nil {
+		return nil, err
+	}
+	data, err := fs.ReadFile(scenarios.FS(), name+".yaml")
+	if err != nil {
+		return nil, err
+	}
+	found, err := Parse(name+".yaml", data, apis)
+	if err != nil {
+		return nil, err
+	}
+	found.Standard = slices.Contains(Standard(), name)
+	return found, nil
+}
+
+// Load returns the built-in scenario of that name or, if there is none, reads the file.
+func Load(nameOrFile string, apis provider.APIs) (*Scenario, error) {
+	found, unknown := Builtin(nameOrFile, apis)
+	if unknown == nil {
+		return found, nil
+	}
+	data, err := document.ReadFile(nameOrFile)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(nameOrFile, `./\`) {
+		return nil, fmt.Errorf("the scenario %w", unknown)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Parse(nameOrFile, data, apis)
+}
+
+// Views describes every built-in scenario, in the order of Names.
+func Views(apis provider.APIs) ([]control.Scenario, error) {
+	var views []control.Scenario
+	for _, name := range Names() {
+		found, err := Builtin(name, apis)
+		if err != nil {
+			return nil, err
+		}
+		views = append(views, found.View())
+	}
+	return views, nil
+}

@@ -1,0 +1,94 @@
+// Package report tells of a run: to a person as it goes, and afterwards as JSON, JUnit XML or HTML.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/story"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+)
+
+// Run is all that a report is made from.
+type Run struct {
+	runner.Summary
+	// Command is the program's command line, for a shell.
+	Command string
+	// Err is what cut the run short, if anything did.
+	Err error
+	// Reproduce returns the command that repeats an outcome, or "" if there is none.
+	Reproduce func(runner.Outcome) string
+}
+
+// troubled reports whether an outcome calls for more than a line.
+func troubled(o runner.Outcome) bool {
+	return o.Result == control.Fail || o.Result == control.Inconclusive
+}
+
+// findingIDs lists an outcome's kinds of finding, the gravest first.
+func findingIDs(o runner.Outcome) []string {
+	var ids []string
+	for _, finding := range o.Findings {
+		if !slices.Contains(ids, finding.ID) {
+			ids = append(ids, finding.ID)
+		}
+	}
+	return ids
+}
+
+// gist is an outcome in a few words.
+func gist(o runner.Outcome) string {
+	if o.Result == trial.Skipped {
+		return o.Reasons[0]
+	}
+	parts := []string{text.Count(trial.Total(o.Usage).Payments, "payment")}
+	add := func(applies bool, words string) {
+		if applies {
+			parts = append(parts, words)
+		}
+	}
+	sessions := trial.Total(o.Usage).Sessions
+	add(sessions > 0, text.Count(sessions, "checkout session"))
+	add(o.Restarts > 0, text.Count(o.Restarts, "restart"))
+	add(o.TimedOut, "timed out")
+	add(o.ExitCode != 0, fmt.Sprintf("exit %d", o.ExitCode))
+	words, ids := strings.Join(parts, ", "), strings.Join(findingIDs(o), ", ")
+	switch {
+	case ids == "":
+		return words
+	case o.Result == control.Fail:
+		return words + ": " + ids
+	default:
+		return words + "; warning: " + ids
+	}
+}
+
+// details tells an outcome's story, with the program's last words and the way to see it again.
+func (r Run) details(o runner.Outcome, style story.Style) string {
+	var out strings.Builder
+	_ = o.Story.Write(&out, style)
+	section := func(title, margin string, lines ...string) {
+		if len(lines) == 0 || lines[0] == "" {
+			return
+		}
+		fmt.Fprintf(&out, "\n%s%s\n", style.Indent, title)
+		for _, line := range lines {
+			fmt.Fprintf(&out, "%s  %s%s\n", style.Indent, margin, text.Printable(line))
+		}
+	}
+	if troubled(o) || o.ExitCode != 0 {
+		section("The program's last output:", "| ", o.Output...)
+	}
+	section("The last output of --verify:", "| ", o.VerifyOutput...)
+	if troubled(o) {
+		section("To reproduce:", "", r.Reproduce(o))
+	}
+	return out.String()
+}
+
+func seconds(span time.Duration) string { return fmt.Sprintf("%.3f", span.Seconds()) }

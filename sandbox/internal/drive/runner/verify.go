@@ -1,0 +1,94 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/process"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
+)
+
+// notFound is a shell's exit status for a command that it cannot find.
+const notFound = 127
+
+// verify runs the merchant's own check, with the ledger on its standard input.
+func (x *round) verify(ctx context.Context) error {
+	if x.config.Verify == "" || x.TimedOut {
+		return nil
+	}
+	if x.gaveUpFairly() {
+		x.Notes = append(x.Notes, "--verify was not run: the client gave up, as it may here, so its records cannot match the ledger yet.")
+		return nil
+	}
+	ledger, err := x.ledgerFile(ctx)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(ledger.Name())
+	defer ledger.Close()
+	if err := x.stage.client.ClearFaults(ctx); err != nil {
+		return err
+	}
+
+	command := x.env.command(process.Shell(x.config.Verify))
+	command.Input, command.Mark = ledger, "" // the mark would also pick the program's helpers
+	limited, cancel := context.WithTimeout(ctx, x.config.Timeout)
+	defer cancel()
+	check := &program{}
+	code, _, err := check.run(limited, command)
+	check.stop()
+	output := check.output.Lines()
+	message := fmt.Sprintf("The --verify command exited with status %d.", code)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		message = fmt.Sprintf("The --verify command was still running after %v.", control.Duration(x.config.Timeout))
+	case err != nil:
+		return fmt.Errorf("--verify: %w", err)
+	case code == notFound && x.baseline == nil:
+		return fmt.Errorf("--verify: the shell could not find the command in %q", x.config.Verify)
+	case code == 0:
+		return nil
+	}
+	if len(output) > 0 {
+		message += " Its last line: " + output[len(output)-1]
+	}
+	x.VerifyOutput = output
+	x.Judgement = x.trial.Amend(x.Judgement, control.Finding{
+		ID: trial.Expectation, Severity: control.SeverityError, Message: message, Requests: []string{},
+		Fix: "Compare the app's own records with the ledger. A wrong amount, a webhook credited twice and two orders under one key all leave clean traffic.",
+	})
+	return nil
+}
+
+// gaveUpFairly reports whether the client stopped trying where it is allowed to.
+func (x *round) gaveUpFairly() bool {
+	judged := func(id string) bool { return !slices.Contains(x.Scenario.Ignore, id) }
+	return x.GaveUp || x.ExitCode != 0 && !slices.ContainsFunc(verdict.GiveUpIDs(), judged)
+}
+
+// ledgerFile is a file and not a pipe, so that a check need not read it.
+func (x *round) ledgerFile(ctx context.Context) (*os.File, error) {
+	payments, err := collect(x.trial.Ledger(ctx))
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp("", "paysandbox-ledger-")
+	if err != nil {
+		return nil, err
+	}
+	if err = json.MarshalWrite(file, control.List[control.Payment]{Items: payments, Total: len(payments)}); err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close(), os.Remove(file.Name()))
+	}
+	return file, nil
+}

@@ -1,0 +1,89 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
+)
+
+// WiringError says why the run without faults gave nothing to compare with.
+type WiringError struct {
+	// Problem ends a sentence about the program.
+	Problem string
+	Output  []string
+	Advice  string
+}
+
+func (e *WiringError) Error() string {
+	message := "without any fault, the program " + e.Problem + "\n"
+	if len(e.Output) > 0 {
+		message += "\nIts last output:\n  | " + strings.Join(e.Output, "\n  | ") + "\n"
+	}
+	return message + "\n" + e.Advice
+}
+
+const (
+	startAdvice = `Give the program and its arguments after --, as separate words. For a pipe or a variable, use a shell:
+  paysandbox run -- npm test
+  paysandbox run -- sh -c 'curl "$BOB_BASE_URL/..."'`
+
+	variablesAdvice = `The program must make a payment in the sandbox and exit 0. The sandbox's address changes with each
+scenario, so have the program read it, and its key, from these variables:
+  Bob  BOB_BASE_URL  BOB_API_KEY  BOB_WEBHOOK_SECRET
+  C2C  C2C_BASE_URL  C2C_API_KEY  C2C_SIGNING_SECRET
+The URLs have no path. To fit the program's own names:
+  paysandbox run --env 'API_URL=${BOB_BASE_URL}/api/v1' --env 'API_KEY=${BOB_API_KEY}' -- CMD
+If the payments are made by an app that is already running, point it at ` + "`paysandbox serve`" + ` and add --url.`
+
+	remoteAdvice = `The program must cause a new payment in that sandbox and exit 0. Check that the app uses the sandbox's
+URL and a key of that namespace, and that each run places a new order. If the app pays in the
+background, add --settle, such as --settle 2s.`
+
+	timeoutAdvice = `The program must place its orders and then exit. Raise --timeout if it needs longer. For a server, start
+it against ` + "`paysandbox serve`" + `, and run the command that places an order with --url.`
+)
+
+// takeBaseline reads the first round, which is the happy path.
+func (x *round) takeBaseline(ctx context.Context) (err error) {
+	if x.baseline != nil {
+		return nil
+	}
+	var problems []string
+	advice := variablesAdvice
+	if x.config.Remote != nil {
+		advice = remoteAdvice
+	}
+	switch {
+	case x.TimedOut:
+		problems, advice = append(problems, fmt.Sprintf("was still running after %v", control.Duration(x.config.Timeout))), timeoutAdvice
+	case x.ExitCode != 0:
+		problems = append(problems, fmt.Sprintf("exited with status %d", x.ExitCode))
+	}
+	x.measured, err = x.trial.Baseline(ctx, x.Verdict)
+	if errors.Is(err, trial.ErrNoCalls) || errors.Is(err, trial.ErrNothingCreated) {
+		problems, err = append(problems, err.Error()), nil
+	} else if !x.TimedOut {
+		advice = exitAdvice(x.Findings)
+	}
+	if err != nil || len(problems) == 0 {
+		return err
+	}
+	x.program.stop()
+	return &WiringError{Problem: strings.Join(problems, ", and "), Output: x.program.output.Lines(), Advice: advice}
+}
+
+// exitAdvice is for a program that paid in the sandbox, so is wired right, and then failed.
+func exitAdvice(findings []control.Finding) string {
+	advice := "The program reached the sandbox, but it must also exit 0 when nothing goes wrong."
+	// client-failed would only repeat the exit status.
+	if len(findings) == 0 || findings[0].ID == verdict.ClientFailed(1).ID {
+		return advice
+	}
+	gravest := findings[0]
+	return fmt.Sprintf("%s Its traffic shows %s:\n  %s\n  Fix: %s", advice, gravest.ID, gravest.Message, gravest.Fix)
+}

@@ -1,0 +1,77 @@
+package pipeline
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
+)
+
+// earlyTime is the longest that an `early` rule without `for` holds an answer. A receiver that waits
+// for the create to return must not make its own client time out.
+const earlyTime = 2 * time.Second
+
+func (x *exchange) full() bool { return int(x.held.Load()) >= x.MaxHeld }
+
+// park shows the exchange as held, by the firing if there is one, until it calls resume.
+func (x *exchange) park(firing *fault.Firing) (resume func()) {
+	leave := func() {}
+	if firing != nil {
+		leave = firing.Hold()
+	}
+	x.held.Add(1)
+	x.record(func(entry *journal.Entry) { entry.Waits++ })
+	return func() {
+		x.record(func(entry *journal.Entry) { entry.Waits-- })
+		x.held.Add(-1)
+		leave()
+	}
+}
+
+// pause carries out a delay or a hold. Before the commit it outlasts the client, as a slow provider
+// would; after it, nothing is left to do for a client that has gone.
+func (x *exchange) pause(firing *fault.Firing) {
+	x.settleOwed()
+	var interrupt <-chan struct{}
+	if firing.At == control.AfterCommit {
+		interrupt = x.conn.Gone()
+	}
+	defer x.park(firing)()
+	firing.Wait(time.Duration(firing.For), interrupt)
+}
+
+// awaitEarlyWebhook keeps a create's answer back, if an `early` rule fires, until the receiver has
+// had the webhook.
+func (x *exchange) awaitEarlyWebhook(answer provider.Response) {
+	if !answer.Announced || x.Faults.Empty() || x.entry.Ignored || x.full() {
+		return
+	}
+	if firing, tried := x.Webhooks.Early(x.API, answer.Payment, x.entry.ID); firing != nil {
+		defer x.park(firing)()
+		firing.Wait(cmp.Or(time.Duration(firing.For), earlyTime), tried)
+	}
+}
+
+// awaitLeader waits for the request that holds the key, landing it if it waits for this retry.
+func (x *exchange) awaitLeader(settled <-chan struct{}) bool {
+	stopWaiting := x.retries.beginWait(x.retryKey())
+	defer stopWaiting()
+	return x.awaitSettled(settled)
+}
+
+func (x *exchange) awaitSettled(settled <-chan struct{}) bool {
+	select {
+	case <-settled:
+		return true
+	default:
+	}
+	if x.full() {
+		return false
+	}
+	defer x.park(nil)()
+	<-settled
+	return true
+}

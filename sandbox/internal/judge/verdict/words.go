@@ -1,0 +1,125 @@
+package verdict
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
+)
+
+// maxName bounds each piece of the client's own text in a message.
+const maxName = 60
+
+// label names an attempt's order at the start of a sentence.
+func label(a *attempt) string {
+	switch name := a.API.Describe(a.Body).Label; {
+	case a.Operation != "":
+		return text.Clip(a.Operation, maxName)
+	case name != "":
+		return text.Clip(name, maxName)
+	default:
+		return "The order in " + a.ID.String()
+	}
+}
+
+func (a *attempt) name() string {
+	return fmt.Sprintf("Attempt %d (%s, %s)", a.number, a.ID, keyName(a.Key))
+}
+
+func (c commit) name() string {
+	if c.CopyOf != 0 {
+		return fmt.Sprintf("The network's copy of attempt %d (%s)", c.by.number, c.ID)
+	}
+	return c.by.name()
+}
+
+func keyName(key string) string {
+	if key == "" {
+		return "no key"
+	}
+	return "key " + text.Abridge(key, 17)
+}
+
+func requestName(entry *journal.Entry) string {
+	return fmt.Sprintf("%s (%s %s)", entry.ID, entry.Method, text.Clip(entry.Target, 2*maxName))
+}
+
+func (t *trial) paymentName(id string) string {
+	payment := t.Ledger.Find(id)
+	if payment == nil {
+		return id
+	}
+	view := payment.View()
+	return fmt.Sprintf("%s, for %s %s", id, view.Amount, text.Clip(view.Currency, maxName))
+}
+
+// fate says what became of a request, as the predicate of a sentence.
+func fate(entry *journal.Entry) string {
+	var seen string
+	switch outcome := told(entry); {
+	case entry.CopyOf != 0:
+		return "committed"
+	case entry.Ending == "":
+		seen = "is still waiting for its answer"
+	case entry.Ending == control.EndAbandoned:
+		seen = "had no answer when the client left"
+	case entry.Ending == control.EndReset:
+		seen = "lost its answer to a connection reset"
+	case entry.Ending == control.EndClosed:
+		seen = "lost its answer to a closed connection"
+	case entry.Ending == control.EndTruncated:
+		seen = "got only part of its answer"
+	case outcome == provider.Replayed:
+		seen = "got an earlier payment back"
+	case outcome.Succeeded() && entry.Committed:
+		return "made a payment"
+	case outcome == provider.KeyBusy:
+		seen = fmt.Sprintf("got %d (still in progress)", entry.Answer.Status)
+	case outcome == provider.SignatureReplayed:
+		seen = fmt.Sprintf("got %d (a replayed signature)", entry.Answer.Status)
+	default:
+		seen = fmt.Sprintf("got %d", entry.Answer.Status)
+	}
+	if entry.Committed {
+		return "committed but " + seen
+	}
+	return seen
+}
+
+// caveat owns up to a finding that rests on two attempts looking alike.
+func caveat(from, to *attempt) string {
+	switch {
+	case from.doubtful != to.doubtful:
+		return " The attempts were matched by likeness, and other requests fit as well; an " + control.HeaderOperation + " header would settle it."
+	case from.guesses != to.guesses:
+		return " The attempts were matched by likeness; if they are separate orders, say so with an " + control.HeaderOperation + " header."
+	default:
+		return ""
+	}
+}
+
+func times(n int) string {
+	if n == 2 {
+		return "twice"
+	}
+	return fmt.Sprintf("%d times", n)
+}
+
+// enumerate writes "a, b and c", and counts the names that do not fit.
+func enumerate(names []string) string {
+	const most = 8
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, text.Clip(name, maxName))
+	}
+	if len(names) > most {
+		shown = append(shown, fmt.Sprintf("%d more", len(names)-most))
+	}
+	if len(shown) == 1 {
+		return shown[0]
+	}
+	return strings.Join(shown[:len(shown)-1], ", ") + " and " + shown[len(shown)-1]
+}
