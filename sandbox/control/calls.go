@@ -92,11 +92,17 @@ func (c *Client) SetStatus(ctx context.Context, id string, change StatusChange) 
 
 // Verdict judges the traffic so far.
 func (c *Client) Verdict(ctx context.Context, query VerdictQuery) (Verdict, error) {
-	values := url.Values{"after": {query.After}, "strict": {strconv.FormatBool(query.Strict)}, "ignore": query.Ignore}
-	for api, usage := range query.Baseline {
-		values.Add("baseline", fmt.Sprintf("%s:%d:%d", api, usage.Payments, usage.Keys))
+	values := url.Values{
+		"after": {query.After}, "strict": {strconv.FormatBool(query.Strict)}, "ignore": query.Ignore, "baseline": baselineValues(query.Baseline),
 	}
 	return call[Verdict](ctx, c, http.MethodGet, "/verdict", values, nil)
+}
+
+func baselineValues(baseline map[string]Usage) (values []string) {
+	for api, usage := range baseline {
+		values = append(values, fmt.Sprintf("%s:%d:%d", api, usage.Payments, usage.Keys))
+	}
+	return values
 }
 
 // Scenarios lists the built-in scenarios, the standard set first.

@@ -114,4 +114,6 @@ type Hit struct {
 	Fault string `json:"fault"`
 	At    Point  `json:"at"`
 	Do    Action `json:"do"`
+	// Refused says why the rule's Then was not carried out, if it was not.
+	Refused string `json:"refused,omitzero"`
 }
