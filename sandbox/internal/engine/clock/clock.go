@@ -49,6 +49,8 @@ type Clock struct {
 	sequence uint64
 	timer    *time.Timer
 	closed   bool
+	// taskRunning is true while a task that has left its queue may not have finished.
+	taskRunning bool
 }
 
 // New returns a running clock that reads the real time.
@@ -124,12 +126,12 @@ func (c *Clock) At(due time.Time, purpose Purpose, task Task) {
 	}
 }
 
-// CatchUp fires what is due but has not fired yet, so that a request never sees state that is
-// older than the clock. It returns the time it caught up with.
+// CatchUp fires what is due, and waits for a task that another goroutine is firing, so that a request
+// never sees state that is older than the clock. It returns the time it caught up with.
 func (c *Clock) CatchUp() time.Time {
 	c.mu.Lock()
 	now := c.now()
-	behind := c.earliest().dueBy(now)
+	behind := c.taskRunning || c.earliest().dueBy(now)
 	c.mu.Unlock()
 	if behind {
 		c.fireDue()
@@ -151,7 +153,8 @@ func (c *Clock) fireDue() {
 	for {
 		c.mu.Lock()
 		next := c.earliest()
-		if !next.dueBy(c.now()) {
+		c.taskRunning = next.dueBy(c.now())
+		if !c.taskRunning {
 			c.arm()
 			c.mu.Unlock()
 			return

@@ -78,3 +78,24 @@ func TestAdvanceStopsShortOfOverflow(t *testing.T) {
 		t.Fatalf("got %v, want errTooFar", err)
 	}
 }
+
+func TestCatchUpWaitsForATaskThatAnotherGoroutineIsFiring(t *testing.T) {
+	c := New()
+	defer c.Close()
+	var settled atomic.Bool
+	started, read := make(chan struct{}), make(chan struct{})
+	c.At(c.Now(), Progress, Func(func(time.Time) {
+		close(started)
+		select {
+		case <-read:
+		case <-time.After(50 * time.Millisecond): // a correct CatchUp is still waiting
+		}
+		settled.Store(true)
+	}))
+	<-started
+	c.CatchUp()
+	if !settled.Load() {
+		t.Error("CatchUp returned before the due task had finished")
+	}
+	close(read)
+}
