@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -18,21 +17,23 @@ const dripParts = 20
 // or the drop: any later, and a client that retries at once could overtake it.
 func (x *exchange) deliver(decided outcome) {
 	answer, firing := &decided.answer, decided.fault
-	if x.owed.trouble != nil {
-		answer.Hint = strings.TrimPrefix(answer.Hint+"; the rule's `then` failed: "+x.owed.trouble.Error(), "; ")
+	postponed := firing != nil && firing.CommitAfter != 0
+	if !postponed {
+		x.refusePendingThens()
 	}
+	x.hintRefusals(answer)
 	var do control.Action
 	if firing != nil {
 		do = firing.Do
 		x.record(func(entry *journal.Entry) { entry.Answer = *answer })
-		if firing.CommitAfter != 0 {
-			x.postpone(firing)
-		}
+	}
+	if postponed {
+		x.postpone(firing)
 	}
 
 	var seen journal.Entry
 	switch {
-	case x.owed.killed, do == control.Close:
+	case x.clientKilled, do == control.Close:
 		x.end(&seen, answer, control.EndClosed)
 		x.conn.Drop(false)
 	case do == control.TCPReset:
@@ -85,7 +86,7 @@ func (x *exchange) drip(firing *fault.Firing, body []byte) []byte {
 
 // end journals how the attempt ends, unless the client has left first, and copies the entry to seen.
 func (x *exchange) end(seen *journal.Entry, answer *provider.Response, ending control.Ending) {
-	left := x.owed.killed || !x.conn.Connected()
+	left := x.clientKilled || !x.conn.Connected()
 	x.Journal.Update(x.entry, func(entry *journal.Entry, latest journal.ID) {
 		if answer.Status != 0 {
 			entry.Answer = *answer

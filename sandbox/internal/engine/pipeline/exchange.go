@@ -25,8 +25,12 @@ type exchange struct {
 	work provider.Work
 	// payment is what the provider made, replayed or read.
 	payment string
-	// owed is what the rules that fired still have to do.
-	owed owed
+	// thens has an item for each rule that fired with a `then`, in the order they fired.
+	thens []pendingThen
+	// refusals says why parts of them could not be carried out.
+	refusals string
+	// clientKilled is true once the client was restarted, whether or not its socket shows it yet.
+	clientKilled bool
 	// crowded is true if the last rule to fire would hold one request too many.
 	crowded bool
 }
@@ -52,7 +56,7 @@ func (x *exchange) decide() (decided outcome) {
 		x.sendCopy()
 	}
 	x.retries.land(x.retryKey())
-	x.settleOwed()
+	x.applyThens()
 	return decided
 }
 
@@ -122,9 +126,13 @@ func (x *exchange) fire(point control.Point, admits func(*fault.Rule) bool) *fau
 		Admits: admits,
 	})
 	if firing != nil {
-		x.owed.add(firing.Then)
 		x.crowded = firing.Waits() && x.full()
-		x.record(func(entry *journal.Entry) { entry.Faults = append(entry.Faults, firing.Hit()) })
+		x.record(func(entry *journal.Entry) {
+			if firing.Then != (control.Then{}) {
+				x.thens = append(x.thens, pendingThen{firing.Then, len(entry.Faults)})
+			}
+			entry.Faults = append(entry.Faults, firing.Hit())
+		})
 	}
 	return firing
 }

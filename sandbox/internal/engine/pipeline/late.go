@@ -14,7 +14,7 @@ import (
 // All that makes it visible happens here, before the client sees the fault.
 func (x *exchange) postpone(firing *fault.Firing) {
 	late := *x
-	x.work = nil
+	x.work, x.thens = nil, nil
 	late.record(func(entry *journal.Entry) { entry.Parts++ })
 	resume := late.park(firing)
 	turn := newTurn()
@@ -42,6 +42,8 @@ func (x *exchange) sendCopy() {
 // is done, and before that if it has to wait.
 func (x *exchange) land(over func()) {
 	answer := x.finishAlone(over).answer
+	x.refusePendingThens()
+	x.hintRefusals(&answer)
 	var seen journal.Entry
 	x.record(func(entry *journal.Entry) {
 		if entry.Answer.Status == 0 {
@@ -58,7 +60,6 @@ func (x *exchange) land(over func()) {
 
 func (x *exchange) finishAlone(beforeWait func()) (finished outcome) {
 	defer x.rescue(&finished)
-	x.Clock.CatchUp()
 	if x.work == nil {
 		finished.answer = x.handle(func(settled <-chan struct{}) bool {
 			beforeWait()
@@ -68,7 +69,7 @@ func (x *exchange) finishAlone(beforeWait func()) (finished outcome) {
 	if x.work != nil {
 		finished.answer = x.commit("")
 	}
-	x.settleOwed()
+	x.applyThens()
 	return finished
 }
 

@@ -28,13 +28,14 @@ func (x *exchange) park(firing *fault.Firing) (resume func()) {
 		x.record(func(entry *journal.Entry) { entry.Waits-- })
 		x.held.Add(-1)
 		leave()
+		x.Clock.CatchUp() // time has passed since the request arrived
 	}
 }
 
 // pause carries out a delay or a hold. Before the commit it outlasts the client, as a slow provider
 // would; after it, nothing is left to do for a client that has gone.
 func (x *exchange) pause(firing *fault.Firing) {
-	x.settleOwed()
+	x.applyThens()
 	var interrupt <-chan struct{}
 	if firing.At == control.AfterCommit {
 		interrupt = x.conn.Gone()
