@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 type faultCommand struct {
@@ -29,9 +31,9 @@ func (*faultCommand) Help() string {
 }
 
 type faultAdd struct {
-	At          control.Point    `placeholder:"POINT" help:"on-arrival, in-flight, after-commit or webhook."`
-	Do          control.Action   `placeholder:"ACTION" help:"delay, hold, hang, tcp-reset, close, gateway-error, provider-error, truncate, drip, duplicate or bob.unpersisted. At webhook: delay, drop, duplicate, reorder, early, reformat, forge or stale."`
-	For         control.Duration `placeholder:"DURATION" help:"How long a delay, drip, hang or hold lasts."`
+	At          control.Point    `placeholder:"POINT" help:"${faultPoints}"`
+	Do          control.Action   `placeholder:"ACTION" help:"${faultActions}"`
+	For         control.Duration `placeholder:"DURATION" help:"How long the action lasts, or waits at most."`
 	Status      int              `placeholder:"CODE" help:"The HTTP status of an error."`
 	RetryAfter  control.Duration `placeholder:"DURATION" help:"Add Retry-After to an error."`
 	Body        string           `placeholder:"html" help:"Answer a gateway-error with an HTML page."`
@@ -53,6 +55,17 @@ type faultAdd struct {
 
 	AdvanceClock control.Duration `group:"Then" placeholder:"DURATION" help:"Move the clock."`
 	SetStatus    string           `group:"Then" placeholder:"STATUS" help:"Move the request's payment."`
+}
+
+// faultHelp returns the help of --at and --do.
+func faultHelp() (points, actions string) {
+	var names, lists []string
+	table := fault.Actions(apis.All())
+	for _, point := range fault.Points() {
+		names = append(names, string(point.At))
+		lists = append(lists, fmt.Sprintf("At %s: %s.", point.At, strings.Join(table.At(point.At).Names(), ", ")))
+	}
+	return "One of " + strings.Join(names, ", ") + ".", strings.Join(lists, " ")
 }
 
 func (*faultAdd) Help() string {

@@ -17,10 +17,13 @@ import (
 
 const defaultAddress = "127.0.0.1:8402"
 
-// defaultValues lets tags show the defaults that the internal packages define.
+// defaultValues lets tags show the defaults and choices that the internal packages define.
 func defaultValues() kong.Vars {
 	limits := namespace.Limits{}.OrDefaults()
+	points, actions := faultHelp()
 	return kong.Vars{
+		"faultPoints":    points,
+		"faultActions":   actions,
 		"address":        defaultAddress,
 		"maxHang":        control.Duration(namespace.DefaultMaxHang).String(),
 		"namespaces":     strconv.Itoa(limits.Namespaces),

@@ -26,8 +26,9 @@ type API struct {
 	Statuses []string
 	// Events maps each webhook event to the status that fires it, or to "" if creation does.
 	Events map[string]string
-	// Variants lists the provider's own in-flight faults, without the "name." that rules put first.
-	Variants []string
+	// Variants maps the provider's own in-flight faults, without the "name." that rules put first, to a
+	// sentence on what each does.
+	Variants map[string]string
 
 	// Credential returns the API key of a request or, on a route that takes none, its token.
 	// The request's Route is nil if its path is unknown.

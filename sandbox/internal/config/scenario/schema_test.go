@@ -2,21 +2,70 @@ package scenario
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/internal/testing/codeblocks"
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 const schemaFile = "../../../../scenarios/schema.json"
+
+var update = flag.Bool("update", false, "write the schema's points and actions from the table of faults")
+
+// replaceValue puts text in place of the value at a JSON pointer, and leaves the rest as it was typed.
+func replaceValue(t *testing.T, source string, pointer jsontext.Pointer, text string) string {
+	t.Helper()
+	decoder := jsontext.NewDecoder(strings.NewReader(source))
+	for decoder.StackPointer() != pointer {
+		if _, err := decoder.ReadToken(); err != nil {
+			t.Fatalf("looking for %s: %v", pointer, err)
+		}
+	}
+	old, err := decoder.ReadValue()
+	if err != nil {
+		t.Fatal(err)
+	}
+	end := int(decoder.InputOffset())
+	return source[:end-len(old)] + text + source[end:]
+}
+
+func TestSchemaHasTheTableOfFaults(t *testing.T) {
+	enum := func(words []string) string { return `["` + strings.Join(words, `", "`) + `"]` }
+	table := fault.Actions(apis.All())
+	var points, pairs []string
+	for _, point := range fault.Points() {
+		points = append(points, string(point.At))
+		pairs = append(pairs, fmt.Sprintf(`
+        {
+          "if": {"properties": {"at": {"const": %q}}},
+          "then": {"properties": {"do": {"enum": %s}}}
+        }`, point.At, enum(table.At(point.At).Names())))
+	}
+	got := strings.ReplaceAll(read(t, schemaFile), "\r\n", "\n")
+	want := replaceValue(t, got, "/definitions/rule/properties/at/enum", enum(points))
+	want = replaceValue(t, want, "/definitions/rule/properties/do/enum", enum(table.Names()))
+	want = replaceValue(t, want, "/definitions/rule/allOf", "["+strings.Join(pairs, ",")+"\n      ]")
+	if *update {
+		if err := os.WriteFile(schemaFile, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	} else if got != want {
+		t.Error("scenarios/schema.json is out of date; run this test with -update")
+	}
+}
 
 // asJSON reads YAML or JSON into the values that the validator takes.
 func asJSON(t *testing.T, source string) any {

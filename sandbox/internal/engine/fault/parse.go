@@ -53,23 +53,30 @@ func choose[S ~string](p *parser, field string, word *S, options []S) (err error
 }
 
 func (p *parser) pair() error {
-	points := []control.Point{control.OnArrival, control.InFlight, control.AfterCommit, control.AtWebhook}
+	var points []control.Point
+	for _, point := range Points() {
+		points = append(points, point.At)
+	}
 	if err := choose(p, "at", &p.At, points); err != nil {
 		return err
 	}
-	table := actions(p.apis)
-	names := make([]control.Action, len(table))
-	for i, row := range table {
-		names[i] = row.do
-	}
-	if err := choose(p, "do", &p.Do, names); err != nil {
+	table, do := Actions(p.apis), string(p.Do)
+	if err := choose(p, "do", &do, table.Names()); err != nil {
 		return err
 	}
-	p.action = table[slices.Index(names, p.Do)]
-	if !slices.Contains(p.action.points, p.At) {
-		return p.refuse("do", "%s cannot happen at %s, only at %v", p.Do, p.At, p.action.points)
+	p.Do = control.Action(do)
+	var elsewhere []control.Point
+	for _, row := range table {
+		if row.Do != p.Do {
+			continue
+		}
+		if slices.Contains(row.Points, p.At) {
+			p.action = row
+			return nil
+		}
+		elsewhere = append(elsewhere, row.Points...)
 	}
-	return nil
+	return p.refuse("do", "%s cannot happen at %s, only at %v", p.Do, p.At, elsewhere)
 }
 
 func (p *parser) api() error {
@@ -175,36 +182,6 @@ func (p *parser) reachable() error {
 	}
 	_, err := text.Choose(p.Match.Path, slices.Compact(paths))
 	return p.refuse("match.path", "%w", cmp.Or(err, errPathSpelling))
-}
-
-func (p *parser) settings() error {
-	switch action := p.action; {
-	case p.given("for") && !action.takesFor:
-		return p.refuse("for", "means nothing to %s", p.Do)
-	case p.given("for") && p.For == 0:
-		return p.refuse("for", "must be above zero")
-	case p.Status != 0 && action.status == 0:
-		return p.refuse("status", "is only for gateway-error and provider-error")
-	case p.RetryAfter != 0 && action.status == 0:
-		return p.refuse("retryAfter", "is only for gateway-error and provider-error")
-	case p.Body != "" && p.Do != control.GatewayError:
-		return p.refuse("body", "is only for gateway-error")
-	case p.CommitAfter != 0 && (!action.loses || p.At == control.AfterCommit):
-		return p.refuse("commitAfter", "is only for hang, tcp-reset, close and gateway-error, on-arrival or in-flight")
-	}
-	p.For = cmp.Or(p.For, p.action.span)
-	if !p.given("status") {
-		p.Status = p.action.status
-	}
-	switch {
-	case p.Do == control.GatewayError && (p.Status < 400 || p.Status > 599):
-		return p.refuse("status", "must be from 400 to 599")
-	case p.Do == control.ProviderError && (p.Status < 500 || p.Status > 599):
-		return p.refuse("status", "must be from 500 to 599; use gateway-error for a 429")
-	case p.Body != "":
-		return choose(p, "body", &p.Body, []string{"html", "json"})
-	}
-	return nil
 }
 
 func (p *parser) schedule() error {

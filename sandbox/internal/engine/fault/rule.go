@@ -1,6 +1,9 @@
 package fault
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/gobwas/glob"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -10,12 +13,15 @@ import (
 // It holds no state, so many namespaces can arm it.
 type Rule struct {
 	control.Rule
-	action    action
+	action    Action
 	key, path *glob.Pattern // nil matches everything
 }
 
 // Loses reports whether the client never gets the provider's answer, whose work goes on without it.
 func (r *Rule) Loses() bool { return r.action.loses }
+
+// Span returns the rule's `for`, or else its action's default. It is zero if there is neither.
+func (r *Rule) Span() time.Duration { return time.Duration(cmp.Or(r.For, r.action.span)) }
 
 // Waits reports whether a request or its work waits on the rule.
 func (r *Rule) Waits() bool { return r.action.takesFor || r.CommitAfter != 0 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -9,10 +8,6 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
-
-// earlyTime is the longest that an `early` rule without `for` holds an answer. A receiver that waits
-// for the create to return must not make its own client time out.
-const earlyTime = 2 * time.Second
 
 func (x *exchange) full() bool { return int(x.held.Load()) >= x.MaxHeld }
 
@@ -52,7 +47,7 @@ func (x *exchange) awaitEarlyWebhook(answer provider.Response) {
 	}
 	if firing, tried := x.Webhooks.Early(x.API, answer.Payment, x.entry.ID); firing != nil {
 		defer x.park(firing)()
-		firing.Wait(cmp.Or(time.Duration(firing.For), earlyTime), tried)
+		firing.Wait(firing.Span(), tried)
 	}
 }
 

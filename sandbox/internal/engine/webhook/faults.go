@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,8 +16,6 @@ import (
 const (
 	// staleAge is far past the few minutes of clock skew that receivers allow.
 	staleAge = time.Hour
-	// reorderTime ends a reorder that has no `for`. It outlasts the settling of a test payment.
-	reorderTime = 10 * time.Second
 )
 
 // dispatch puts a new delivery on record and on its way, as the first rule that fires on it says.
@@ -38,10 +35,10 @@ func (s *Sender) dispatch(d *Delivery) {
 	case control.Drop:
 		s.finish(d, dropped, "rule "+hits[0].Fault+" dropped it")
 	case control.Delay:
-		s.hold(d, firing, time.Duration(firing.For))
+		s.hold(d, firing, firing.Span())
 	case control.Reorder:
 		s.reordered[d.awaited()] = append(s.reordered[d.awaited()], d)
-		s.hold(d, firing, cmp.Or(time.Duration(firing.For), reorderTime))
+		s.hold(d, firing, firing.Span())
 	case control.Reformat:
 		d.flaw = control.Reformat
 		s.enqueue(d)

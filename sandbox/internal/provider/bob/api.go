@@ -69,7 +69,7 @@ func API() *provider.API {
 		KeyLifetime: keyLifetime,
 		Statuses:    statusNames,
 		Events:      eventStatuses(),
-		Variants:    []string{unpersisted},
+		Variants:    map[string]string{unpersisted: "Bob answers a Pix create with a 202 whose id is null."},
 
 		Credential:    credential,
 		Error:         coreError,

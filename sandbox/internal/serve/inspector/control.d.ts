@@ -9,6 +9,10 @@ declare namespace Control {
   interface Hit { fault: string; at: string; do: string }
   interface Fault { id: string; at: string; do: string; fired: number; held: number }
 
+  // The inspector's own choices.json.
+  interface Choices { apis: string[]; points: PointChoice[] }
+  interface PointChoice { at: string; onRequest: boolean; actions: { do: string; summary: string; settings: string[] }[] }
+
   interface Message { method?: string; path?: string; status?: number; headers: Headers; body: string; bodyBase64?: string }
   interface Request {
     id: string; api: string; kind: string; operation: string; account?: string; key?: string;

@@ -24,10 +24,11 @@ func Routes() map[string]http.HandlerFunc {
 		"":  page,
 		"/": page,
 
-		"/inspector/page.js":  serveText("text/javascript", scriptOf, "page"),
-		"/inspector/page.css": serveText("text/css", styleOf, "page"),
-		"/inspector/icon.svg": serveText("image/svg+xml", source, "icon.svg"),
-		"/inspector/qr.png":   serveQR,
+		"/inspector/page.js":      serveText("text/javascript", scriptOf, "page"),
+		"/inspector/page.css":     serveText("text/css", styleOf, "page"),
+		"/inspector/icon.svg":     serveText("image/svg+xml", source, "icon.svg"),
+		"/inspector/qr.png":       serveQR,
+		"/inspector/choices.json": serveChoices,
 	}
 }
 

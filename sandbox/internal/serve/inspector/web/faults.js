@@ -1,52 +1,45 @@
 // Lists the armed rules, and arms one from a form. The sandbox checks the rule; the form only offers
 // what fits the point and the action.
 import { action, field, valuesOf } from "./actions.js";
-import { send } from "./api.js";
+import { get, send } from "./api.js";
 import { byId, el, reconcile, setText } from "./dom.js";
 import { count } from "./format.js";
 import { badge } from "./widgets.js";
 
-/** @type {Record<string, Record<string, string>>} The actions at each point, with what they mean. */
-const ACTIONS = (() => {
-  const anywhere = {
-    "hang": "No answer comes, until the client gives up.",
-    "tcp-reset": "The connection is reset, with no answer.",
-    "close": "The connection is closed, with no answer.",
-    "gateway-error": "A gateway in front of the provider answers with an error.",
-    "hold": "The request pauses until you release it.",
-    "delay": "The request pauses, then goes on.",
-  };
-  return {
-    "after-commit": {
-      ...anywhere,
-      "provider-error": "The provider answers 5xx, though the payment stands.",
-      "truncate": "Half of the body arrives.",
-      "drip": "The body arrives slowly.",
-    },
-    "in-flight": {
-      ...anywhere,
-      "provider-error": "The provider answers 5xx, and commits nothing.",
-      "bob.unpersisted": "Bob answers 202 with a null id.",
-    },
-    "on-arrival": { ...anywhere, duplicate: "The network delivers the request twice." },
-    "webhook": {
-      drop: "The webhook is never sent.",
-      duplicate: "The webhook is sent twice.",
-      delay: "The webhook is sent late.",
-      reorder: "The next webhook overtakes this one.",
-      early: "The webhook comes before the create is answered.",
-      reformat: "The JSON is spelled differently, and its signature is valid.",
-      forge: "An extra copy has a wrong signature.",
-      stale: "An extra copy has an old timestamp.",
-    },
-  };
-})();
+/** The fault that the form offers first. */
+const FIRST = { at: "after-commit", do: "hang" };
+
+/** @type {Control.PointChoice[]} */
+let points = [];
+
+/** Fills the forms with the sandbox's own points, actions and APIs. */
+export async function loadChoices() {
+  /** @type {Control.Choices} */
+  const choices = await get("/inspector/choices.json");
+  points = choices.points;
+  for (const select of document.querySelectorAll("select[name=api]")) {
+    reconcile(select, ["", ...choices.apis], (name) => (name ? el("option", {}, name) : new Option("Any API", "")));
+  }
+  offer(field(byId("arm"), "at"), points.map(({ at }) => at), FIRST.at);
+  fitForm(byId("arm"));
+}
+
+/**
+ * Gives a select its options, and keeps its value if that is still among them.
+ * @param {HTMLInputElement} select
+ * @param {string[]} names
+ * @param {string} preferred
+ */
+function offer(select, names, preferred) {
+  const chosen = [select.value, preferred].find((name) => names.includes(name)) || names[0];
+  reconcile(select, names, (name) => el("option", {}, name));
+  select.value = chosen;
+  return names.indexOf(chosen);
+}
 
 export function setUpFaults() {
   const form = byId("arm");
-  reconcile(field(form, "at"), Object.keys(ACTIONS), (point) => el("option", {}, point));
   form.addEventListener("change", () => fitForm(form));
-  fitForm(form);
   form.addEventListener("submit", action(() => {
     const { api, kind, status, ...rest } = valuesOf(form);
     return send("POST", "/faults", { ...rest, match: { api, kind }, status: status && Number(status) });
@@ -55,21 +48,13 @@ export function setUpFaults() {
 
 /** @param {HTMLElement} form */
 function fitForm(form) {
-  const at = field(form, "at").value;
-  const choices = field(form, "do");
-  const before = choices.value;
-  reconcile(choices, Object.keys(ACTIONS[at]), (name) => el("option", {}, name));
-  choices.value = before in ACTIONS[at] ? before : Object.keys(ACTIONS[at])[0];
-  const chosen = choices.value;
-  setText(byId("action-help"), ACTIONS[at][chosen]);
-  const applies = {
-    kind: at !== "webhook",
-    for: ["delay", "drip", "hang", "hold", "reorder"].includes(chosen),
-    status: chosen.endsWith("-error"),
-    commitAfter: at !== "after-commit" && ["hang", "tcp-reset", "close", "gateway-error"].includes(chosen),
-  };
-  for (const [name, enabled] of Object.entries(applies)) field(form, name).disabled = !enabled;
-  field(form, "for").required = ["delay", "drip"].includes(chosen);
+  const [{ onRequest, actions }] = points.filter(({ at }) => at === field(form, "at").value);
+  const { summary, settings } = actions[offer(field(form, "do"), actions.map((choice) => choice.do), FIRST.do)];
+  setText(byId("action-help"), summary);
+  field(form, "kind").disabled = !onRequest;
+  for (const input of form.querySelectorAll("input.setting")) {
+    input.toggleAttribute("disabled", !settings.includes(input.getAttribute("name") || ""));
+  }
 }
 
 /** @param {Control.Fault[]} faults */

@@ -3,7 +3,7 @@ import { action, explain, field, valuesOf } from "./actions.js";
 import { Refusal, get, namespace, newest, send, setAdminToken } from "./api.js";
 import { setUpClock, showClock } from "./clock.js";
 import { byId, el, reconcile } from "./dom.js";
-import { setUpFaults, showFaults } from "./faults.js";
+import { loadChoices, setUpFaults, showFaults } from "./faults.js";
 import { Judge } from "./judge.js";
 import { Listing } from "./listing.js";
 import { poll, refresh } from "./poll.js";
@@ -36,7 +36,7 @@ async function watch() {
   try {
     await takePulse();
     // A sandbox that comes back may be another version.
-    if (!wasConnected) await loadScenarios();
+    if (!wasConnected) await Promise.all([loadScenarios(), loadChoices()]);
     connected = true;
     showConnection();
   } catch (error) {
