@@ -19,25 +19,24 @@ const qrScale = 4
 // Routes returns the handlers of GET requests, by their path under /_sandbox. None of them reads the
 // sandbox's state, so none needs the admin token.
 func Routes() map[string]http.HandlerFunc {
-	page := serveText("text/html", source, "index.html")
-	return map[string]http.HandlerFunc{
-		"":  page,
-		"/": page,
-
-		"/inspector/page.js":      serveText("text/javascript", scriptOf, "page"),
-		"/inspector/page.css":     serveText("text/css", styleOf, "page"),
-		"/inspector/icon.svg":     serveText("image/svg+xml", source, "icon.svg"),
-		"/inspector/qr.png":       serveQR,
-		"/inspector/choices.json": serveChoices,
+	page := serveText("text/html", "index.html")
+	routes := map[string]http.HandlerFunc{
+		"": page, "/": page, "/inspector/qr.png": serveQR, "/inspector/choices.json": serveChoices,
 	}
+	for pattern, mediaType := range map[string]string{"*.js": "text/javascript", "*.css": "text/css", "*.svg": "image/svg+xml"} {
+		for _, name := range filesLike(pattern) {
+			routes["/inspector/"+name] = serveText(mediaType, name)
+		}
+	}
+	return routes
 }
 
 // serveText reads its text only when asked, since most sandboxes are never looked at.
-func serveText(mediaType string, read func(name string) string, name string) http.HandlerFunc {
+func serveText(mediaType, name string) http.HandlerFunc {
 	return func(writer http.ResponseWriter, _ *http.Request) {
 		protect(writer.Header())
 		writer.Header().Set("Content-Type", mediaType+"; charset=utf-8")
-		_, _ = io.WriteString(writer, read(name)) // the only error is a viewer that has gone
+		_, _ = io.WriteString(writer, source(name)) // the only error is a viewer that has gone
 	}
 }
 

@@ -25,6 +25,9 @@ func TestTheFilesNeedNoTokenAndLeaveNoTrace(t *testing.T) {
 		{"/?namespace=other", http.StatusOK, "text/html"},
 		{"/inspector/page.js", http.StatusOK, "text/javascript"},
 		{"/inspector/page.css", http.StatusOK, "text/css"},
+		{"/inspector/dom.js", http.StatusOK, "text/javascript"},
+		{"/inspector/icon.svg", http.StatusOK, "image/svg+xml"},
+		{"/inspector/choices.json", http.StatusOK, "application/json"},
 		{"/inspector/qr.png?text=abc", http.StatusOK, "image/png"},
 		{"/inspector/qr.png", http.StatusBadRequest, "text/plain"},
 		{"/inspector/qr.png?text=" + strings.Repeat("x", 5000), http.StatusBadRequest, "text/plain"},
@@ -58,8 +61,9 @@ func TestTheReportHasItsFindingsWithoutJavaScript(t *testing.T) {
 
 func TestTheReport(t *testing.T) {
 	inChromium(t, map[string]func(*testing.T, *browser.Browser){
-		"timelines and findings": reportTimelines,
-		"the policy is enforced": policyIsEnforced,
+		"timelines and findings":   reportTimelines,
+		"the policy is enforced":   policyIsEnforced,
+		"only its own scripts run": onlyItsOwnScriptsRun,
 	})
 }
 
@@ -104,6 +108,14 @@ func policyIsEnforced(t *testing.T, chromium *browser.Browser) {
 		if got := tab.Eval(`Promise.resolve().then(() => document.body.innerHTML = "<i>").catch(String)`); !strings.Contains(got, refusal) {
 			t.Errorf("markup from a string gave %q", got)
 		}
+	}
+}
+
+func onlyItsOwnScriptsRun(t *testing.T, chromium *browser.Browser) {
+	tab := openReport(t, chromium, inspector.Report{Result: control.Pass}, "Content Security Policy")
+	tab.AwaitText(".verdict", "0 scenarios")
+	if got := tab.Eval(`import("data:text/javascript,").then(() => "ran", () => "refused")`); got != "refused" {
+		t.Errorf("a data: script that is not the report's own %s", got)
 	}
 }
 

@@ -343,7 +343,7 @@ func exactJSON(t *testing.T, chromium *browser.Browser) {
 		{"json.indent(body)", deep, deep},
 		{"[...json.leaves(body)].join(' ')", `{"n":12345678901234567890, "l":[1,{"k":null}], "e":[ ]}`, "n,12345678901234567890 l.0,1 l.1.k,null e,[ ]"},
 	} {
-		if got := tab.Eval(fmt.Sprintf(`import("/_sandbox/inspector/page.js").then((json, body = %q) => %s)`, c.body, c.call)); got != c.want {
+		if got := tab.Eval(fmt.Sprintf(`import("/_sandbox/inspector/json.js").then((json, body = %q) => %s)`, c.body, c.call)); got != c.want {
 			t.Errorf("%s of %.80s: got %.200q, want %.200q", c.call, c.body, got, c.want)
 		}
 	}

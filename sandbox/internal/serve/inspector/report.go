@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -42,17 +43,39 @@ func WriteReport(w io.Writer, report Report) error {
 	if err != nil {
 		return err
 	}
-	script, style := scriptOf("report"), styleOf("report")
+	imports, err := importMap()
+	if err != nil {
+		return err
+	}
+	style := source("base.css") + source("timeline.css") + source("report.css")
 	return page.Execute(w, struct {
 		Report
-		Policy       string
-		Style        template.CSS
-		Data, Script template.JS
+		Policy, Nonce string
+		Style         template.CSS
+		Imports       template.HTML
+		Data, Script  template.JS
 	}{
-		Report: report, Style: template.CSS(style), Data: template.JS(data), Script: template.JS(script),
-		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; base-uri 'none'; form-action 'none'; "+
-			"require-trusted-types-for 'script'", hashSource(script), hashSource(style)),
+		Report: report, Style: template.CSS(style), Imports: template.HTML(imports), Data: template.JS(data), Script: startScript,
+		// This policy keeps out all that is not in the file, but would allow any data: URL as a script. So a
+		// second one asks for the nonce, which imports inherit. No text in the data can hold the data's hash.
+		Policy: fmt.Sprintf("default-src 'none'; script-src %s %s data:; style-src %s; base-uri 'none'; form-action 'none'; "+
+			"require-trusted-types-for 'script'", hashSource(imports), hashSource(startScript), hashSource(style)),
+		Nonce: fmt.Sprintf("%x", sha256.Sum256(data)),
 	})
+}
+
+const startScript = `import "report.js";`
+
+// importMap gives each module as a data: URL. No path can be relative to such a URL, so there the
+// modules import one another by bare name.
+func importMap() (string, error) {
+	imports := map[string]string{}
+	for _, name := range filesLike("*.js") {
+		module := strings.ReplaceAll(source(name), ` from "./`, ` from "`)
+		imports[name] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(module))
+	}
+	encoded, err := json.Marshal(map[string]any{"imports": imports}, json.Deterministic(true))
+	return string(encoded), err
 }
 
 // hashSource names one inline script or style in a Content-Security-Policy.
