@@ -73,22 +73,22 @@ func Main() int {
 	parser := kong.Must(grammar(os.Args[1:]),
 		kong.Name("paysandbox"), kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
-		kong.PostBuild(giveServeVariables), defaultValues(),
+		kong.PostBuild(bindServeVariables), defaultValues(),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(&output{color.Output}),
 	)
 	parsed, err := parser.Parse(os.Args[1:])
 	if err != nil {
-		complain(err)
+		printError(err)
 		fmt.Fprintln(os.Stderr, "Add --help for the commands, flags and examples.")
 		return exitUsage
 	}
 	err = parsed.Run()
 	if exit, ok := errors.AsType[*exitError](err); ok {
-		complain(exit.cause)
+		printError(exit.cause)
 		return exit.code
 	}
 	if err != nil {
-		complain(err)
+		printError(err)
 		return exitUsage
 	}
 	return exitPass
@@ -115,7 +115,7 @@ func untilSignalled() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(context.Background(), stops...)
 }
 
-func complain(err error) {
+func printError(err error) {
 	if err == nil {
 		return
 	}
@@ -134,9 +134,9 @@ func dropEmptyVariables() {
 	}
 }
 
-// giveServeVariables names a variable for each of serve's flags. Tags cannot do it, because `run`
+// bindServeVariables names a variable for each of serve's flags. Tags cannot do it, because `run`
 // shares some of the flags and must not read the variables.
-func giveServeVariables(parser *kong.Kong) error {
+func bindServeVariables(parser *kong.Kong) error {
 	for _, flag := range parser.Model.DefaultCmd.Flags {
 		flag.Envs = []string{"PAYSANDBOX_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}
 		flag.Tag.Envs = flag.Envs

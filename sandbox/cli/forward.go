@@ -47,9 +47,9 @@ func (c *forwardCommand) Run(ctx context.Context, out *output) error {
 	defer running.Wait()
 	pull := func(wait time.Duration) error {
 		return c.with(ctx, func(pulling context.Context, client *control.Client) error {
-			errands, err := client.PullErrands(pulling, c.To, wait)
-			for _, errand := range errands {
-				running.Go(func() { c.carry(ctx, out, client, errand) })
+			attempts, err := client.PullErrands(pulling, c.To, wait)
+			for _, attempt := range attempts {
+				running.Go(func() { c.forward(ctx, out, client, attempt) })
 			}
 			return err
 		})
@@ -58,13 +58,13 @@ func (c *forwardCommand) Run(ctx context.Context, out *output) error {
 		return err
 	}
 	for {
-		c.say(out, "Forwarding the webhooks of %s to %s", c.URL, c.To)
+		c.printLine(out, "Forwarding the webhooks of %s to %s", c.URL, c.To)
 		var err error
 		for err == nil {
 			err = pull(pullTime)
 		}
 		if ctx.Err() == nil {
-			c.say(out, "Waiting for the sandbox: %v", err)
+			c.printLine(out, "Waiting for the sandbox: %v", err)
 		}
 		for ; err != nil; err = pull(0) {
 			select {
@@ -76,14 +76,14 @@ func (c *forwardCommand) Run(ctx context.Context, out *output) error {
 	}
 }
 
-// carry posts one webhook, and tells the sandbox how that went.
-func (c *forwardCommand) carry(ctx context.Context, out *output, client *control.Client, errand control.Errand) {
-	target := c.destination(errand.URL)
+// forward posts one webhook, and tells the sandbox how that went.
+func (c *forwardCommand) forward(ctx context.Context, out *output, client *control.Client, attempt control.Errand) {
+	target := c.destination(attempt.URL)
 	posting, cancel := context.WithTimeout(ctx, webhook.AnswerTime)
 	defer cancel()
-	// The guard is against URLs that stray into requests. This one the user typed.
+	// The address guard is for URLs that come from requests. The user typed this one, so it is allowed.
 	poster := webhook.Poster{AllowHosts: []string{target.Hostname()}}
-	answer, err := poster.Post(posting, webhook.Parcel{URL: target.String(), Header: errand.Headers, Body: []byte(errand.Body)})
+	answer, err := poster.Post(posting, webhook.Request{URL: target.String(), Header: attempt.Headers, Body: []byte(attempt.Body)})
 	report := control.ErrandReport{Status: answer.Status, Answer: answer.Body}
 	if err != nil {
 		report.Error = err.Error()
@@ -93,13 +93,13 @@ func (c *forwardCommand) carry(ctx context.Context, out *output, client *control
 	// An attempt that an interrupt cut short is reported too, so that its retry need not wait.
 	reporting, cancel := context.WithTimeout(context.WithoutCancel(ctx), webhook.AnswerTime)
 	defer cancel()
-	err = client.ReportErrand(reporting, errand.ID, report)
+	err = client.ReportErrand(reporting, attempt.ID, report)
 	if problem, ok := errors.AsType[*control.Problem](err); ok && problem.Status == http.StatusNotFound {
 		outcome += " (the sandbox was no longer waiting)"
 	} else if err != nil {
 		outcome += " (the sandbox could not be told: " + err.Error() + ")"
 	}
-	c.say(out, "%s %s -> %s %s", errand.Delivery, errand.Event, target.Redacted(), outcome)
+	c.printLine(out, "%s %s -> %s %s", attempt.Delivery, attempt.Event, target.Redacted(), outcome)
 }
 
 // destination is --to, with the path and query of the webhook's own URL if it has none.
@@ -111,7 +111,7 @@ func (c *forwardCommand) destination(own string) *url.URL {
 	return target
 }
 
-func (c *forwardCommand) say(out *output, format string, arguments ...any) {
+func (c *forwardCommand) printLine(out *output, format string, arguments ...any) {
 	c.printing.Lock()
 	defer c.printing.Unlock()
 	out.line(format, arguments...)

@@ -62,7 +62,7 @@ func TestReleasedFlagsRemain(t *testing.T) {
 			visit(name+" "+child.Name, child)
 		}
 	}
-	visit("paysandbox", kong.Must(&commands{}, kong.PostBuild(giveServeVariables), defaultValues()).Model.Node)
+	visit("paysandbox", kong.Must(&commands{}, kong.PostBuild(bindServeVariables), defaultValues()).Model.Node)
 	keeps(t, "flags.txt", offered)
 }
 

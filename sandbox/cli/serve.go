@@ -52,7 +52,7 @@ func (c *serveCommand) Run(ctx context.Context, out *output) error {
 	if err != nil {
 		return err
 	}
-	greet(out, running, config)
+	printBanner(out, running, config)
 	paceCollector()
 
 	stopLog := log.start()
@@ -73,7 +73,7 @@ func (c *serveCommand) serverConfig() (config server.Config, err error) {
 	return config, err
 }
 
-func greet(out *output, running *server.Server, config server.Config) {
+func printBanner(out *output, running *server.Server, config server.Config) {
 	first, _ := running.Namespaces.Get(namespace.Default)
 	out.line("paysandbox is listening on %s", running.URL)
 	if running.TLSURL != "" {

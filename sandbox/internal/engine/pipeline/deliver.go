@@ -40,7 +40,7 @@ func (x *exchange) deliver(decided outcome) {
 		x.end(&seen, answer, control.EndReset)
 		x.conn.Drop(true)
 	case do == control.Hang:
-		resume := x.park(firing)
+		resume := x.markHeld(firing)
 		firing.Wait(cmp.Or(time.Duration(firing.For), x.MaxHang), x.conn.Gone())
 		resume()
 		x.end(&seen, answer, control.EndClosed)
@@ -71,7 +71,7 @@ func (x *exchange) deliver(decided outcome) {
 
 // drip writes the start of a body slowly, and returns the rest, which is never empty.
 func (x *exchange) drip(firing *fault.Firing, body []byte) []byte {
-	defer x.park(firing)()
+	defer x.markHeld(firing)()
 	parts := min(dripParts, len(body))
 	for left := parts; left > 1; left-- {
 		size := len(body) / left

@@ -12,7 +12,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
-// exchange is one request on its way. One goroutine owns it; work that outlives the client's attempt
+// exchange is the state of one request. One goroutine owns it; work that outlives the client's attempt
 // gets a copy.
 type exchange struct {
 	*Pipeline
@@ -21,7 +21,7 @@ type exchange struct {
 	// entry changes only through the journal. Its ID, times and caller may be read freely.
 	entry *journal.Entry
 
-	// work is the claim that this exchange still has to settle.
+	// work is the provider's claim on the key, until it is committed or aborted.
 	work provider.Work
 	// payment is what the provider made, replayed or read.
 	payment string
@@ -31,46 +31,46 @@ type exchange struct {
 	refusals string
 	// clientKilled is true once the client was restarted, whether or not its socket shows it yet.
 	clientKilled bool
-	// crowded is true if the last rule to fire would hold one request too many.
-	crowded bool
+	// overHeldLimit is true if the last rule to fire would hold one request too many.
+	overHeldLimit bool
 }
 
 // outcome is what decide leaves for deliver.
 type outcome struct {
 	// answer has no status if the provider never saw the request.
 	answer provider.Response
-	// fault, if set, breaks the answer on the wire or, with commitAfter, leaves work to land later.
+	// fault, if set, breaks the answer on the wire or, with commitAfter, leaves work to commit later.
 	fault *fault.Firing
 }
 
-// decide takes the request as far as its faults let it go.
+// decide runs the request through the fault points and the provider, and writes nothing to the client.
 func (x *exchange) decide() (decided outcome) {
-	defer x.rescue(&decided)
+	defer x.recoverPanic(&decided)
 
 	arrival := x.fire(control.OnArrival, nil)
-	decided, stopped := x.meet(arrival, provider.Response{})
+	decided, stopped := x.applyFault(arrival, provider.Response{})
 	if !stopped {
 		decided = x.process()
 	}
 	if arrival != nil && arrival.Do == control.Duplicate {
 		x.sendCopy()
 	}
-	x.retries.land(x.retryKey())
+	x.retries.run(x.retryKey())
 	x.applyThens()
 	return decided
 }
 
 func (x *exchange) process() outcome {
-	answer := x.handle(x.awaitLeader)
+	answer := x.handle(x.awaitKeyHolder)
 	work := x.work
 	if work != nil {
 		flight := x.fire(control.InFlight, func(rule *fault.Rule) bool {
 			return rule.Variant() == "" || work.Allows(rule.Variant())
 		})
-		if flight != nil && flight.Loses() && flight.CommitAfter == 0 && !x.crowded {
+		if flight != nil && flight.Loses() && flight.CommitAfter == 0 && !x.overHeldLimit {
 			answer = x.commit("")
 		}
-		if decided, stopped := x.meet(flight, answer); stopped {
+		if decided, stopped := x.applyFault(flight, answer); stopped {
 			if decided.fault == nil {
 				x.abort()
 			}
@@ -94,16 +94,16 @@ func (x *exchange) process() outcome {
 	if committed != nil && committed.Do == control.ProviderError && work != nil {
 		work.Fail()
 	}
-	decided, _ := x.meet(committed, answer)
+	decided, _ := x.applyFault(committed, answer)
 	return decided
 }
 
-// meet carries out what a firing, which may be nil, means at any point. It reports whether the
-// client's attempt stops there. Answer is the provider's, if it has one yet.
-func (x *exchange) meet(firing *fault.Firing, answer provider.Response) (decided outcome, stopped bool) {
+// applyFault carries out the action of a rule that fired, if one did, and reports whether the client's
+// attempt stops there. Answer is the provider's, if it has one yet.
+func (x *exchange) applyFault(firing *fault.Firing, answer provider.Response) (decided outcome, stopped bool) {
 	switch {
 	case firing == nil:
-	case x.crowded:
+	case x.overHeldLimit:
 		return outcome{answer: x.tooManyHeld()}, true
 	case firing.Do == control.Delay, firing.Do == control.Hold:
 		x.pause(firing)
@@ -126,7 +126,7 @@ func (x *exchange) fire(point control.Point, admits func(*fault.Rule) bool) *fau
 		Admits: admits,
 	})
 	if firing != nil {
-		x.crowded = firing.Waits() && x.full()
+		x.overHeldLimit = firing.Waits() && x.atHeldLimit()
 		x.record(func(entry *journal.Entry) {
 			if firing.Then != (control.Then{}) {
 				x.thens = append(x.thens, pendingThen{firing.Then, len(entry.Faults)})
@@ -151,7 +151,7 @@ func (x *exchange) handle(await func(settled <-chan struct{}) bool) provider.Res
 			if step.SameBody != nil {
 				x.record(func(entry *journal.Entry) { entry.Body = step.SameBody })
 			}
-			return x.note(step.Response)
+			return x.recordResult(step.Response)
 		case !await(step.Wait):
 			return x.tooManyHeld()
 		}
@@ -166,7 +166,7 @@ func (x *exchange) commit(variant string) provider.Response {
 	}
 	answer := x.work.Commit(variant)
 	x.work = nil
-	return x.note(answer)
+	return x.recordResult(answer)
 }
 
 func (x *exchange) abort() {
@@ -176,8 +176,8 @@ func (x *exchange) abort() {
 	}
 }
 
-// note records what the provider did, which stands whatever the client is told.
-func (x *exchange) note(answer provider.Response) provider.Response {
+// recordResult records what the provider did, which stands whatever the client is told.
+func (x *exchange) recordResult(answer provider.Response) provider.Response {
 	if answer.Outcome.Succeeded() {
 		x.payment = answer.Payment
 		x.record(func(entry *journal.Entry) {
@@ -190,8 +190,8 @@ func (x *exchange) note(answer provider.Response) provider.Response {
 	return answer
 }
 
-// rescue, when deferred, frees the key after a panic and makes the outcome a 500.
-func (x *exchange) rescue(decided *outcome) {
+// recoverPanic, when deferred, frees the key after a panic and makes the outcome a 500.
+func (x *exchange) recoverPanic(decided *outcome) {
 	if cause := recover(); cause != nil {
 		x.abort()
 		*decided = outcome{answer: x.failure(http.StatusInternalServerError, provider.Failed,

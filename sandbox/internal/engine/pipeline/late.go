@@ -10,22 +10,22 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/wire"
 )
 
-// postpone hands the request, or its claimed work, to a goroutine that lands it after commitAfter.
-// All that makes it visible happens here, before the client sees the fault.
+// postpone hands the request, or its claimed work, to a goroutine that finishes it after commitAfter.
+// The work is journalled and queued before the client sees the fault, so a retry always finds it.
 func (x *exchange) postpone(firing *fault.Firing) {
 	late := *x
 	x.work, x.thens = nil, nil
 	late.record(func(entry *journal.Entry) { entry.Parts++ })
-	resume := late.park(firing)
-	turn := newTurn()
+	resume := late.markHeld(firing)
+	work := newLateWork()
 	span, withdraw := time.Duration(firing.CommitAfter), func() {}
 	if firing.CommitAfter == control.OnRetry {
-		span, withdraw = 0, late.retries.enqueue(late.retryKey(), turn)
+		span, withdraw = 0, late.retries.enqueue(late.retryKey(), work)
 	}
 	go func() {
-		firing.Wait(span, turn.begin)
+		firing.Wait(span, work.started)
 		resume()
-		late.land(turn.over)
+		late.finishDetached(work.yield)
 		withdraw()
 	}()
 }
@@ -33,15 +33,15 @@ func (x *exchange) postpone(firing *fault.Firing) {
 // sendCopy delivers the request a second time. It returns when the copy is done, or has to wait.
 func (x *exchange) sendCopy() {
 	duplicate := x.admit(wire.Conn{}, x.Call, x.entry.ID)
-	turn := newTurn()
-	go duplicate.land(turn.over)
-	<-turn.ended
+	work := newLateWork()
+	go duplicate.finishDetached(work.yield)
+	<-work.yielded
 }
 
-// land finishes a request that no client waits for, and that meets no rules. It calls over when it
-// is done, and before that if it has to wait.
-func (x *exchange) land(over func()) {
-	answer := x.finishAlone(over).answer
+// finishDetached finishes a request that no client waits for. No rule fires on it. It calls yield when it is
+// done, and before that if it has to wait.
+func (x *exchange) finishDetached(yield func()) {
+	answer := x.processDetached(yield).answer
 	x.refusePendingThens()
 	x.hintRefusals(&answer)
 	var seen journal.Entry
@@ -52,14 +52,14 @@ func (x *exchange) land(over func()) {
 		entry.Parts--
 		seen = *entry
 	})
-	over()
+	yield()
 	if x.Observe != nil {
 		x.Observe(seen)
 	}
 }
 
-func (x *exchange) finishAlone(beforeWait func()) (finished outcome) {
-	defer x.rescue(&finished)
+func (x *exchange) processDetached(beforeWait func()) (finished outcome) {
+	defer x.recoverPanic(&finished)
 	if x.work == nil {
 		finished.answer = x.handle(func(settled <-chan struct{}) bool {
 			beforeWait()
@@ -73,14 +73,14 @@ func (x *exchange) finishAlone(beforeWait func()) (finished outcome) {
 	return finished
 }
 
-// turn lets an attempt start late work and wait until it has landed.
-type turn struct {
-	begin, ended chan struct{}
-	start, over  func()
+// lateWork lets an attempt start postponed work, and wait until that work is done or has to wait.
+type lateWork struct {
+	started, yielded chan struct{}
+	start, yield     func()
 }
 
-func newTurn() *turn {
-	t := &turn{begin: make(chan struct{}), ended: make(chan struct{})}
-	t.start, t.over = sync.OnceFunc(func() { close(t.begin) }), sync.OnceFunc(func() { close(t.ended) })
+func newLateWork() *lateWork {
+	t := &lateWork{started: make(chan struct{}), yielded: make(chan struct{})}
+	t.start, t.yield = sync.OnceFunc(func() { close(t.started) }), sync.OnceFunc(func() { close(t.yielded) })
 	return t
 }

@@ -35,7 +35,7 @@ type Pipeline struct {
 	// RestartClient returns once the program under test is dead. It is nil if there is none.
 	RestartClient func()
 	// Observe, if set, sees an entry when its attempt has ended, and again when work that outlived
-	// the attempt has landed.
+	// the attempt has finished.
 	Observe func(journal.Entry)
 
 	held    atomic.Int32

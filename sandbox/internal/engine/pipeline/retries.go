@@ -27,18 +27,18 @@ type retries struct {
 	queued atomic.Int32 // lets a request pass without the lock when there is none
 
 	mu      sync.Mutex
-	turns   map[retryKey][]*turn
+	pending map[retryKey][]*lateWork
 	waiters map[retryKey]int
 }
 
-// enqueue keeps a turn until withdraw is called. If a hedged attempt already waits, it starts at once.
-func (r *retries) enqueue(key retryKey, added *turn) (withdraw func()) {
+// enqueue keeps late work until withdraw is called. If a hedged attempt already waits, it starts at once.
+func (r *retries) enqueue(key retryKey, added *lateWork) (withdraw func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.turns == nil {
-		r.turns = map[retryKey][]*turn{}
+	if r.pending == nil {
+		r.pending = map[retryKey][]*lateWork{}
 	}
-	r.turns[key] = append(r.turns[key], added)
+	r.pending[key] = append(r.pending[key], added)
 	r.queued.Add(1)
 	if r.waiters[key] > 0 {
 		added.start()
@@ -47,27 +47,27 @@ func (r *retries) enqueue(key retryKey, added *turn) (withdraw func()) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.queued.Add(-1)
-		if r.turns[key] = slices.DeleteFunc(r.turns[key], func(t *turn) bool { return t == added }); len(r.turns[key]) == 0 {
-			delete(r.turns, key)
+		if r.pending[key] = slices.DeleteFunc(r.pending[key], func(t *lateWork) bool { return t == added }); len(r.pending[key]) == 0 {
+			delete(r.pending, key)
 		}
 	}
 }
 
-// land gives each queued work its turn, oldest first.
-func (r *retries) land(key retryKey) {
+// run starts each queued work in turn, oldest first.
+func (r *retries) run(key retryKey) {
 	if r.queued.Load() == 0 {
 		return
 	}
 	r.mu.Lock()
-	turns := slices.Clone(r.turns[key])
+	pending := slices.Clone(r.pending[key])
 	r.mu.Unlock()
-	for _, next := range turns {
+	for _, next := range pending {
 		next.start()
-		<-next.ended
+		<-next.yielded
 	}
 }
 
-// beginWait lands the queued work, and any that is queued before stop is called.
+// beginWait runs the queued work, and any that is queued before stop is called.
 func (r *retries) beginWait(key retryKey) (stop func()) {
 	r.mu.Lock()
 	if r.waiters == nil {
@@ -75,7 +75,7 @@ func (r *retries) beginWait(key retryKey) (stop func()) {
 	}
 	r.waiters[key]++
 	r.mu.Unlock()
-	r.land(key)
+	r.run(key)
 	return func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -9,10 +9,10 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
-func (x *exchange) full() bool { return int(x.held.Load()) >= x.MaxHeld }
+func (x *exchange) atHeldLimit() bool { return int(x.held.Load()) >= x.MaxHeld }
 
-// park shows the exchange as held, by the firing if there is one, until it calls resume.
-func (x *exchange) park(firing *fault.Firing) (resume func()) {
+// markHeld counts the request as held, in the journal and on the firing if there is one, until resume is called.
+func (x *exchange) markHeld(firing *fault.Firing) (resume func()) {
 	leave := func() {}
 	if firing != nil {
 		leave = firing.Hold()
@@ -35,24 +35,25 @@ func (x *exchange) pause(firing *fault.Firing) {
 	if firing.At == control.AfterCommit {
 		interrupt = x.conn.Gone()
 	}
-	defer x.park(firing)()
+	defer x.markHeld(firing)()
 	firing.Wait(time.Duration(firing.For), interrupt)
 }
 
 // awaitEarlyWebhook keeps a create's answer back, if an `early` rule fires, until the receiver has
 // had the webhook.
 func (x *exchange) awaitEarlyWebhook(answer provider.Response) {
-	if !answer.Announced || x.Faults.Empty() || x.entry.Ignored || x.full() {
+	if !answer.Announced || x.Faults.Empty() || x.entry.Ignored || x.atHeldLimit() {
 		return
 	}
 	if firing, tried := x.Webhooks.Early(x.API, answer.Payment, x.entry.ID); firing != nil {
-		defer x.park(firing)()
+		defer x.markHeld(firing)()
 		firing.Wait(firing.Span(), tried)
 	}
 }
 
-// awaitLeader waits for the request that holds the key, landing it if it waits for this retry.
-func (x *exchange) awaitLeader(settled <-chan struct{}) bool {
+// awaitKeyHolder waits for the request that holds the key. If that is late work which waits for this
+// retry, it is started first.
+func (x *exchange) awaitKeyHolder(settled <-chan struct{}) bool {
 	stopWaiting := x.retries.beginWait(x.retryKey())
 	defer stopWaiting()
 	return x.awaitSettled(settled)
@@ -64,10 +65,10 @@ func (x *exchange) awaitSettled(settled <-chan struct{}) bool {
 		return true
 	default:
 	}
-	if x.full() {
+	if x.atHeldLimit() {
 		return false
 	}
-	defer x.park(nil)()
+	defer x.markHeld(nil)()
 	<-settled
 	return true
 }

@@ -49,11 +49,11 @@ type Delivery struct {
 	API *provider.API
 	provider.Webhook
 
-	sender  *Sender
-	copyOf  ID
-	flaw    control.Action // reformat, forge or stale, if one of them changes what is sent
-	created time.Time
-	queued  journal.ID
+	sender     *Sender
+	copyOf     ID
+	alteration control.Action // reformat, forge or stale, if one of them changes what is sent
+	created    time.Time
+	queued     journal.ID
 
 	// The sender's lock covers the rest.
 	state    state
@@ -62,44 +62,46 @@ type Delivery struct {
 	attempts []attempt
 	// acknowledged is the journal's latest ID when the first attempt that got a 2xx was sent.
 	acknowledged journal.ID
-	// due is when, on the sandbox clock, the latest attempt was due or, while resting, the next is.
-	due     time.Time
-	resting bool
-	// lined is the real time at which the latest attempt joined the queues.
-	lined time.Time
-	place place
-	// decoy is the latest forged or stale copy that went ahead of this delivery.
-	decoy *Delivery
-	// unhold is set while a fault keeps the delivery back.
-	unhold func()
+	// due is when, on the sandbox clock, the latest attempt was due or, if awaitsRetry is set, the next is.
+	due         time.Time
+	awaitsRetry bool
+	// enqueuedAt is the real time at which the latest attempt joined the queues.
+	enqueuedAt time.Time
+	position   position
+	// invalidCopy is the latest forged or stale copy that was sent before this delivery.
+	invalidCopy *Delivery
+	// cancelHold is set while a fault keeps the delivery back.
+	cancelHold func()
 	// tried, if set, is called once the delivery's first attempt is over, or it will have none.
 	tried func()
 }
 
-// attempt leaves out what was sent, which follows from the instant.
+// attempt is one POST. What it sent is not kept, since request can build it again from the time.
 type attempt struct {
 	sent   time.Time
 	status int
-	// said is the receiver's body or, without a status, the error. Most attempts share it with others.
-	said unique.Handle[string]
+	// reply is the receiver's body or, without a status, the error. Most attempts share it with others.
+	reply unique.Handle[string]
 }
 
-func (d *Delivery) invalid() bool { return d.flaw == control.Forge || d.flaw == control.Stale }
+func (d *Delivery) invalid() bool {
+	return d.alteration == control.Forge || d.alteration == control.Stale
+}
 
 func (d *Delivery) body() []byte {
-	if d.flaw == control.Reformat {
+	if d.alteration == control.Reformat {
 		return reformat(d.Body())
 	}
 	return d.Body()
 }
 
-// seal returns what an attempt sends at a real instant.
-func (d *Delivery) seal(body []byte, at time.Time) Parcel {
-	if d.flaw == control.Stale {
+// request returns what an attempt sends at a real instant.
+func (d *Delivery) request(body []byte, at time.Time) Request {
+	if d.alteration == control.Stale {
 		at = at.Add(-staleAge)
 	}
-	body, header := d.Channel.Seal(body, at, d.flaw == control.Forge)
-	return Parcel{Delivery: d.ID, Event: d.Event, URL: d.URL, Header: header, Body: body}
+	body, header := d.Channel.Seal(body, at, d.alteration == control.Forge)
+	return Request{Delivery: d.ID, Event: d.Event, URL: d.URL, Header: header, Body: body}
 }
 
 func (d *Delivery) record(sent time.Time, mark journal.ID, answer Answer, err error) {
@@ -138,20 +140,20 @@ func (d *Delivery) View() control.Delivery {
 	}
 	d.sender.mu.Lock()
 	view.State, view.Reason, view.Faults = d.state, d.reason, d.faults
-	if d.resting {
+	if d.awaitsRetry {
 		view.RetryAt = d.due
 	}
 	attempts := d.attempts
 	d.sender.mu.Unlock()
 
 	body := d.body()
-	view.Body = string(d.seal(body, d.created).Body)
+	view.Body = string(d.request(body, d.created).Body)
 	for _, a := range attempts {
-		shown := control.DeliveryAttempt{SentAt: a.sent.UTC(), Headers: d.seal(body, a.sent).Header, Status: a.status}
+		shown := control.DeliveryAttempt{SentAt: a.sent.UTC(), Headers: d.request(body, a.sent).Header, Status: a.status}
 		if a.status == 0 {
-			shown.Error = a.said.Value()
+			shown.Error = a.reply.Value()
 		} else {
-			shown.Answer = a.said.Value()
+			shown.Answer = a.reply.Value()
 		}
 		view.Attempts = append(view.Attempts, shown)
 	}

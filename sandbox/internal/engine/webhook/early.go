@@ -47,7 +47,7 @@ func eventsAhead(api *provider.API, next []string) (events []string) {
 // when each has been tried.
 func (s *Sender) watch(payment, event string, since journal.ID, hit control.Hit) <-chan struct{} {
 	s.mu.Lock()
-	defer s.unlockAndTell()
+	defer s.unlockAndSignal()
 	done, left := make(chan struct{}), 1
 	tried := func() {
 		if left--; left == 0 {

@@ -18,7 +18,7 @@ const (
 	staleAge = time.Hour
 )
 
-// dispatch puts a new delivery on record and on its way, as the first rule that fires on it says.
+// dispatch records a new delivery and queues it, unless a rule fires on it and says otherwise.
 func (s *Sender) dispatch(d *Delivery) {
 	firing := s.fire(d)
 	if firing == nil {
@@ -40,30 +40,30 @@ func (s *Sender) dispatch(d *Delivery) {
 		s.reordered[d.awaited()] = append(s.reordered[d.awaited()], d)
 		s.hold(d, firing, firing.Span())
 	case control.Reformat:
-		d.flaw = control.Reformat
+		d.alteration = control.Reformat
 		s.enqueue(d)
 	case control.Duplicate:
 		s.enqueue(d)
 		s.sendCopy(d, "", hits)
 	case control.Forge, control.Stale:
 		// The copy goes first. After the original, a receiver could pass it off as a repeat.
-		d.decoy = s.sendCopy(d, firing.Do, hits)
+		d.invalidCopy = s.sendCopy(d, firing.Do, hits)
 		s.enqueue(d)
 	}
 }
 
-func (s *Sender) sendCopy(d *Delivery, flaw control.Action, hits []control.Hit) *Delivery {
-	extra := &Delivery{API: d.API, Webhook: d.Webhook, copyOf: d.ID, flaw: flaw, faults: hits}
+func (s *Sender) sendCopy(d *Delivery, alteration control.Action, hits []control.Hit) *Delivery {
+	extra := &Delivery{API: d.API, Webhook: d.Webhook, copyOf: d.ID, alteration: alteration, faults: hits}
 	s.add(extra)
 	s.enqueue(extra)
 	return extra
 }
 
-// renewDecoy sends another invalid copy ahead of a retry. A receiver that refused the copy and the
+// resendInvalidCopy sends another invalid copy ahead of a retry. A receiver that refused the copy and the
 // original alike, as for an order that it had not saved yet, has not shown that it tells them apart.
-func (s *Sender) renewDecoy(d *Delivery) {
-	if last := d.decoy; last != nil && last.state == failed && d.state == pending && len(d.attempts) > 0 {
-		d.decoy = s.sendCopy(d, last.flaw, last.faults)
+func (s *Sender) resendInvalidCopy(d *Delivery) {
+	if last := d.invalidCopy; last != nil && last.state == failed && d.state == pending && len(d.attempts) > 0 {
+		d.invalidCopy = s.sendCopy(d, last.alteration, last.faults)
 	}
 }
 
@@ -85,30 +85,30 @@ func (s *Sender) fire(d *Delivery) *fault.Firing {
 
 // hold keeps a delivery back for a span of real time, or until its rule is released.
 func (s *Sender) hold(d *Delivery, firing *fault.Firing, span time.Duration) {
-	d.unhold = firing.HoldFor(span, func() {
+	d.cancelHold = firing.HoldFor(span, func() {
 		s.mu.Lock()
-		defer s.unlockAndTell()
+		defer s.unlockAndSignal()
 		s.resume(d)
 	})
 }
 
 func (s *Sender) resume(d *Delivery) {
-	if d.unhold != nil {
-		s.letGo(d)
+	if d.cancelHold != nil {
+		s.endHold(d)
 		s.enqueue(d)
 	}
 }
 
-// letGo ends the hold on a delivery, if there is one.
-func (s *Sender) letGo(d *Delivery) {
-	if d.unhold == nil {
+// endHold ends the hold on a delivery, if there is one.
+func (s *Sender) endHold(d *Delivery) {
+	if d.cancelHold == nil {
 		return
 	}
-	d.unhold()
-	d.unhold = nil
+	d.cancelHold()
+	d.cancelHold = nil
 	key := d.awaited()
 	waiting := s.reordered[key]
-	for len(waiting) > 0 && waiting[0].unhold == nil {
+	for len(waiting) > 0 && waiting[0].cancelHold == nil {
 		waiting = waiting[1:]
 	}
 	if s.reordered[key] = waiting; len(waiting) == 0 {
@@ -116,18 +116,19 @@ func (s *Sender) letGo(d *Delivery) {
 	}
 }
 
-// awaited says which later webhook may overtake a reordered one. The news of a new payment waits for
-// that payment's next event, since that is the swap that hurts. Any other takes what comes.
-func (d *Delivery) awaited() strand {
+// awaited says which later webhook may overtake a reordered one. A payment's creation event waits for
+// that payment's next event, since that swap is the one that breaks receivers. Any other event waits
+// for the next webhook to the same receiver.
+func (d *Delivery) awaited() stream {
 	if d.API.Events[d.Event] == "" {
-		return strand{d.receiver(), d.Payment}
+		return stream{d.receiver(), d.Payment}
 	}
-	return strand{receiver: d.receiver()}
+	return stream{receiver: d.receiver()}
 }
 
-// letFollow sends on the reordered deliveries that one has just overtaken.
-func (s *Sender) letFollow(leader *Delivery) {
-	for _, key := range [...]strand{{leader.receiver(), leader.Payment}, {receiver: leader.receiver()}} {
+// releaseOvertaken queues the reordered deliveries that one has just overtaken.
+func (s *Sender) releaseOvertaken(leader *Delivery) {
+	for _, key := range [...]stream{{leader.receiver(), leader.Payment}, {receiver: leader.receiver()}} {
 		for _, d := range s.reordered[key] {
 			if d.ID > leader.ID {
 				break

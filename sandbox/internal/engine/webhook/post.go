@@ -29,8 +29,8 @@ const (
 
 var errNoAnswer = fmt.Errorf("no answer within %v", AnswerTime)
 
-// Parcel is what one attempt sends.
-type Parcel struct {
+// Request is what one attempt sends.
+type Request struct {
 	Delivery ID
 	Event    string
 	URL      string
@@ -45,7 +45,7 @@ type Answer struct {
 }
 
 // Poster posts webhooks to addresses on this machine or a private network, so that a production URL
-// that strayed into a test never hears of a payment that nobody made.
+// left in a test never gets a webhook for a fake payment.
 type Poster struct {
 	// AllowHosts names the hosts that may have any address.
 	AllowHosts []string
@@ -68,17 +68,17 @@ func CheckURL(given string) error {
 
 // Post makes one POST on a connection of its own, where net/http never resends in silence. It uses no
 // proxy and follows no redirect.
-func (p Poster) Post(ctx context.Context, parcel Parcel) (Answer, error) {
-	if err := CheckURL(parcel.URL); err != nil {
+func (p Poster) Post(ctx context.Context, request Request) (Answer, error) {
+	if err := CheckURL(request.URL); err != nil {
 		return Answer{}, &refusedError{err.Error()}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, parcel.URL, bytes.NewReader(parcel.Body))
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, request.URL, bytes.NewReader(request.Body))
 	if err != nil {
 		return Answer{}, err
 	}
-	maps.Copy(request.Header, parcel.Header)
-	request.Header.Set("User-Agent", "paysandbox")
-	dialer := net.Dialer{Control: p.guard(request.URL.Hostname())}
+	maps.Copy(post.Header, request.Header)
+	post.Header.Set("User-Agent", "paysandbox")
+	dialer := net.Dialer{Control: p.guard(post.URL.Hostname())}
 	client := http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
@@ -90,7 +90,7 @@ func (p Poster) Post(ctx context.Context, parcel Parcel) (Answer, error) {
 		},
 	}
 	defer client.CloseIdleConnections() // ends a TLS handshake that is still under way
-	response, err := client.Do(request)
+	response, err := client.Do(post)
 	if err != nil {
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			return Answer{}, errNoAnswer

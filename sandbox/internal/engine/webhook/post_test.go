@@ -70,7 +70,7 @@ func TestARedirectIsAnAnswer(t *testing.T) {
 	url, requests := counting(t, func(writer http.ResponseWriter, request *http.Request) {
 		http.Redirect(writer, request, "/elsewhere", http.StatusTemporaryRedirect)
 	})
-	if got, err := (Poster{}).Post(t.Context(), Parcel{URL: url}); got.Status != http.StatusTemporaryRedirect || requests.Load() != 1 {
+	if got, err := (Poster{}).Post(t.Context(), Request{URL: url}); got.Status != http.StatusTemporaryRedirect || requests.Load() != 1 {
 		t.Errorf("got %v, %v after %d requests", got, err, requests.Load())
 	}
 }
@@ -84,8 +84,8 @@ func TestABrokenConnectionIsOneAttempt(t *testing.T) {
 	})
 	// With this header, net/http would resend on a connection that it had used before.
 	header := http.Header{"Idempotency-Key": {"k"}}
-	_, first := Poster{}.Post(t.Context(), Parcel{URL: url, Header: header})
-	_, second := Poster{}.Post(t.Context(), Parcel{URL: url + "/break", Header: header})
+	_, first := Poster{}.Post(t.Context(), Request{URL: url, Header: header})
+	_, second := Poster{}.Post(t.Context(), Request{URL: url + "/break", Header: header})
 	if first != nil || !errors.Is(second, io.EOF) || requests.Load() != 2 {
 		t.Errorf("got %v and %v after %d requests", first, second, requests.Load())
 	}
@@ -98,7 +98,7 @@ func TestAnEndlessAnswerIsCutShort(t *testing.T) {
 			_, err = io.WriteString(writer, "more ")
 		}
 	})
-	if got, err := (Poster{}).Post(t.Context(), Parcel{URL: url}); got.Status != http.StatusOK || len(got.Body) != maxAnswer {
+	if got, err := (Poster{}).Post(t.Context(), Request{URL: url}); got.Status != http.StatusOK || len(got.Body) != maxAnswer {
 		t.Errorf("got %d with %d bytes, %v", got.Status, len(got.Body), err)
 	}
 }
@@ -112,7 +112,7 @@ func TestASilentReceiverIsGivenUp(t *testing.T) {
 	t.Cleanup(func() { _ = silent.Close() })
 	for _, scheme := range []string{"http://", "https://"} {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-		if _, err := (Poster{}).Post(ctx, Parcel{URL: scheme + silent.Addr().String()}); !errors.Is(err, errNoAnswer) {
+		if _, err := (Poster{}).Post(ctx, Request{URL: scheme + silent.Addr().String()}); !errors.Is(err, errNoAnswer) {
 			t.Errorf("%s: got %v", scheme, err)
 		}
 		cancel()

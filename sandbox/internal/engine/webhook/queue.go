@@ -6,45 +6,45 @@ import (
 	"strings"
 )
 
-// An attempt passes three lines, from the narrowest to the widest, and keeps its place in each
-// until it is over.
+// An attempt needs a slot in each of three queues, taken from the narrowest to the widest, and keeps
+// them until it is over.
 const (
 	// byPayment keeps a payment's events to one receiver in order.
 	byPayment = iota
-	// byReceiver keeps a slow receiver from taking every place of its host.
+	// byReceiver keeps a slow receiver from taking every slot of its host.
 	byReceiver
 	// byHost bounds the connections when each order has a URL of its own.
 	byHost
 	levels
 )
 
-// room is how many attempts a line of each level lets past at once.
-func room(level int) int { return [levels]int{byPayment: 1, byReceiver: 8, byHost: 64}[level] }
+// slots is how many attempts a queue of each level admits at once.
+func slots(level int) int { return [levels]int{byPayment: 1, byReceiver: 8, byHost: 64}[level] }
 
-// queues decides whose turn it is. It never blocks, and its owner's lock covers it.
+// queues decides which attempts may start. It never blocks, and its owner's lock covers it.
 type queues struct {
-	// lines holds only lines that are in use.
-	lines map[lineKey]*line
-	start func(*Delivery)
+	// active holds only the queues that are in use.
+	active map[queueKey]*queue
+	start  func(*Delivery)
 }
 
-type lineKey struct {
+type queueKey struct {
 	level int
-	strand
+	stream
 }
 
-// strand is the webhooks of one payment to one receiver or, without a payment, all to that receiver.
-type strand struct {
+// stream is the webhooks of one payment to one receiver or, without a payment, all to that receiver.
+type stream struct {
 	receiver, payment string
 }
 
-type line struct {
-	passed  int
-	waiting list.List // of *Delivery
+type queue struct {
+	admitted int
+	waiting  list.List // of *Delivery
 }
 
-// place is where a delivery stands: it has passed that many lines, and may be waiting in the next.
-type place struct {
+// position says how many queues have admitted a delivery, and where it waits in the next, if it does.
+type position struct {
 	passed  int
 	waiting *list.Element
 }
@@ -55,8 +55,8 @@ func (d *Delivery) receiver() string {
 	return receiver
 }
 
-func (d *Delivery) lineKey(level int) lineKey {
-	key := lineKey{level, strand{receiver: d.receiver()}}
+func (d *Delivery) queueKey(level int) queueKey {
+	key := queueKey{level, stream{receiver: d.receiver()}}
 	switch level {
 	case byPayment:
 		key.payment = d.Payment
@@ -68,45 +68,45 @@ func (d *Delivery) lineKey(level int) lineKey {
 	return key
 }
 
-// join takes a delivery as far as there is room, and starts it if that is all the way.
+// join takes a slot in each queue until one is full, and starts the delivery once it has them all.
 func (q *queues) join(d *Delivery) {
-	for ; d.place.passed < levels; d.place.passed++ {
-		key := d.lineKey(d.place.passed)
-		l := q.lines[key]
+	for ; d.position.passed < levels; d.position.passed++ {
+		key := d.queueKey(d.position.passed)
+		l := q.active[key]
 		if l == nil {
-			l = &line{}
-			q.lines[key] = l
+			l = &queue{}
+			q.active[key] = l
 		}
-		if l.passed == room(key.level) {
-			d.place.waiting = l.waiting.PushBack(d)
+		if l.admitted == slots(key.level) {
+			d.position.waiting = l.waiting.PushBack(d)
 			return
 		}
-		l.passed++
+		l.admitted++
 	}
 	q.start(d)
 }
 
-// leave hands each of a delivery's places to the next in that line.
+// leave hands each of a delivery's slots to the next delivery in that queue.
 func (q *queues) leave(d *Delivery) {
-	for d.place.passed > 0 {
-		d.place.passed--
-		key := d.lineKey(d.place.passed)
-		l := q.lines[key]
+	for d.position.passed > 0 {
+		d.position.passed--
+		key := d.queueKey(d.position.passed)
+		l := q.active[key]
 		if first := l.waiting.Front(); first != nil {
 			next := l.waiting.Remove(first).(*Delivery)
-			next.place = place{passed: key.level + 1}
+			next.position = position{passed: key.level + 1}
 			q.join(next)
-		} else if l.passed--; l.passed == 0 {
-			delete(q.lines, key)
+		} else if l.admitted--; l.admitted == 0 {
+			delete(q.active, key)
 		}
 	}
 }
 
-// cancel takes a delivery out of the line it waits in, if any.
+// cancel takes a delivery out of the queue it waits in, if any.
 func (q *queues) cancel(d *Delivery) {
-	if d.place.waiting != nil {
-		q.lines[d.lineKey(d.place.passed)].waiting.Remove(d.place.waiting)
-		d.place.waiting = nil
+	if d.position.waiting != nil {
+		q.active[d.queueKey(d.position.passed)].waiting.Remove(d.position.waiting)
+		d.position.waiting = nil
 		q.leave(d)
 	}
 }

@@ -18,21 +18,21 @@ var errNotForwarded = fmt.Errorf("no answer through paysandbox forward within %v
 // It outlives a reset, so that no webhook slips past the forwarder. It is safe for concurrent use.
 type Relay struct {
 	direct Poster
-	offers chan Errand
+	offers chan RelayedRequest
 
 	mu      sync.Mutex
 	target  string
 	pulling int
 	until   time.Time
 	last    int
-	// reports holds where the outcome of each unfinished errand goes.
+	// reports holds where the outcome of each unfinished attempt goes.
 	reports map[int]chan report
 }
 
-// Errand is an attempt that a forwarder makes on the sandbox's behalf.
-type Errand struct {
+// RelayedRequest is an attempt that a forwarder makes on the sandbox's behalf.
+type RelayedRequest struct {
 	Number int
-	Parcel
+	Request
 }
 
 type report struct {
@@ -42,7 +42,7 @@ type report struct {
 
 // NewRelay returns a relay that has no forwarder yet.
 func NewRelay(direct Poster) *Relay {
-	return &Relay{direct: direct, offers: make(chan Errand), reports: map[int]chan report{}}
+	return &Relay{direct: direct, offers: make(chan RelayedRequest), reports: map[int]chan report{}}
 }
 
 // Target returns the URL that a forwarder sends to, or "" if none is present.
@@ -56,21 +56,21 @@ func (r *Relay) Target() string {
 }
 
 // Post makes one attempt.
-func (r *Relay) Post(ctx context.Context, parcel Parcel) (Answer, error) {
+func (r *Relay) Post(ctx context.Context, request Request) (Answer, error) {
 	if r.Target() == "" {
-		return r.direct.Post(ctx, parcel)
+		return r.direct.Post(ctx, request)
 	}
 	reported := make(chan report, 1)
 	r.mu.Lock()
 	r.last++
-	errand := Errand{r.last, parcel}
-	r.reports[errand.Number] = reported
+	relayed := RelayedRequest{r.last, request}
+	r.reports[relayed.Number] = reported
 	r.mu.Unlock()
-	defer r.take(errand.Number)
+	defer r.takeReport(relayed.Number)
 
 	for offers := r.offers; ; offers = nil {
 		select {
-		case offers <- errand:
+		case offers <- relayed:
 		case outcome := <-reported:
 			return outcome.answer, outcome.err
 		case <-ctx.Done():
@@ -79,7 +79,7 @@ func (r *Relay) Post(ctx context.Context, parcel Parcel) (Answer, error) {
 	}
 }
 
-func (r *Relay) take(number int) chan report {
+func (r *Relay) takeReport(number int) chan report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	reported := r.reports[number]
@@ -87,8 +87,8 @@ func (r *Relay) take(number int) chan report {
 	return reported
 }
 
-// Pull waits, until the context ends, for errands for a forwarder that sends to a target.
-func (r *Relay) Pull(ctx context.Context, target string) (errands []Errand) {
+// Pull waits, until the context ends, for requests for a forwarder that sends to a target.
+func (r *Relay) Pull(ctx context.Context, target string) (requests []RelayedRequest) {
 	r.mu.Lock()
 	r.target = target
 	r.pulling++
@@ -102,16 +102,16 @@ func (r *Relay) Pull(ctx context.Context, target string) (errands []Errand) {
 
 	select {
 	case first := <-r.offers:
-		errands = append(errands, first)
+		requests = append(requests, first)
 	case <-ctx.Done():
 		return nil
 	}
 	for {
 		select {
 		case next := <-r.offers:
-			errands = append(errands, next)
+			requests = append(requests, next)
 		default:
-			return errands
+			return requests
 		}
 	}
 }
@@ -123,10 +123,10 @@ func (r *Relay) Leave() {
 	r.until = time.Time{}
 }
 
-// Report ends an errand with the receiver's answer or, if that has no status, with what went wrong.
-// It returns false if the errand is unknown or over.
+// Report ends an attempt with the receiver's answer or, if that has no status, with what went wrong.
+// It returns false if the attempt is unknown or over.
 func (r *Relay) Report(number int, answer Answer, problem string) bool {
-	reported := r.take(number)
+	reported := r.takeReport(number)
 	if reported == nil {
 		return false
 	}
@@ -138,4 +138,4 @@ func (r *Relay) Report(number int, answer Answer, problem string) bool {
 	return true
 }
 
-func clip(said string) string { return said[:min(len(said), maxAnswer)] }
+func clip(body string) string { return body[:min(len(body), maxAnswer)] }

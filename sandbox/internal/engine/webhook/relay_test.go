@@ -15,7 +15,7 @@ func TestTheRelayPostsItselfOnceTheForwarderHasGone(t *testing.T) {
 		cancel()
 		// Without a URL, a direct post is refused before anything is dialled.
 		direct := func() bool {
-			_, err := r.Post(over, Parcel{})
+			_, err := r.Post(over, Request{})
 			return !errors.Is(err, errNotForwarded)
 		}
 		for how, goAway := range map[string]func(){"hanging up": r.Leave, "silence": func() { time.Sleep(lease + 1) }} {
@@ -32,12 +32,12 @@ func TestTheRelayPostsItselfOnceTheForwarderHasGone(t *testing.T) {
 func TestAnErrandThatIsNeverReportedFails(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := NewRelay(Poster{})
-		pulled := make(chan []Errand, 1)
+		pulled := make(chan []RelayedRequest, 1)
 		go func() { pulled <- r.Pull(t.Context(), "http://shop") }()
 		synctest.Wait()
 		ctx, cancel := context.WithTimeout(t.Context(), AnswerTime)
 		defer cancel()
-		if _, err := r.Post(ctx, Parcel{}); !errors.Is(err, errNotForwarded) {
+		if _, err := r.Post(ctx, Request{}); !errors.Is(err, errNotForwarded) {
 			t.Errorf("got %v", err)
 		}
 		if r.Report((<-pulled)[0].Number, Answer{Status: 200}, "") {

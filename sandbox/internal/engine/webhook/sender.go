@@ -1,7 +1,7 @@
 // Package webhook delivers the events that the providers announce: it applies the webhook faults,
 // retries on the sandbox clock, guards where a delivery may go, and keeps every attempt on record.
 //
-// Only an attempt that is under way has a goroutine. All else is a place in a queue or on a timer.
+// Only an attempt that is under way has a goroutine. Any other delivery waits in a queue or on a timer.
 package webhook
 
 import (
@@ -21,7 +21,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
-// Config is what a namespace lends to its sender.
+// Config holds the parts of a namespace that its sender uses.
 type Config struct {
 	Clock   *clock.Clock
 	Ledger  *ledger.Ledger
@@ -30,7 +30,7 @@ type Config struct {
 	// Limit is the most deliveries to keep. Beyond it the oldest is dropped, even if it is pending.
 	Limit int
 	// Post makes one attempt, and returns promptly once the context ends.
-	Post func(context.Context, Parcel) (Answer, error)
+	Post func(context.Context, Request) (Answer, error)
 }
 
 // Sender holds the webhooks of one namespace. It is safe for concurrent use.
@@ -47,36 +47,36 @@ type Sender struct {
 	droppedAt journal.ID
 	queues    queues
 	// reordered holds what a reorder fault keeps back, oldest first, by the webhook that it waits for.
-	// One that has been let go stays until those before it have gone too.
-	reordered map[strand][]*Delivery
+	// One that was released stays in its slice until those before it are released too.
+	reordered map[stream][]*Delivery
 	changed   changes.Signal
 }
 
 // NewSender returns a sender with nothing to do.
 func NewSender(config Config) *Sender {
-	s := &Sender{config: config, reordered: map[strand][]*Delivery{}}
+	s := &Sender{config: config, reordered: map[stream][]*Delivery{}}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.queues = queues{lines: map[lineKey]*line{}, start: s.start}
+	s.queues = queues{active: map[queueKey]*queue{}, start: s.start}
 	return s
 }
 
 // Notify queues a webhook. It neither blocks nor calls a provider.
 func (s *Sender) Notify(api *provider.API, hook provider.Webhook) {
 	s.mu.Lock()
-	defer s.unlockAndTell()
+	defer s.unlockAndSignal()
 	s.dispatch(&Delivery{API: api, Webhook: hook})
 }
 
 // Resend queues a copy of a delivery, which meets no fault rule. It returns nil if there is no such delivery.
 func (s *Sender) Resend(id ID) *Delivery {
 	s.mu.Lock()
-	defer s.unlockAndTell()
+	defer s.unlockAndSignal()
 	original := s.find(id)
 	if original == nil {
 		return nil
 	}
-	again := &Delivery{API: original.API, Webhook: original.Webhook, copyOf: id, flaw: original.flaw}
-	if again.flaw != "" {
+	again := &Delivery{API: original.API, Webhook: original.Webhook, copyOf: id, alteration: original.alteration}
+	if again.alteration != "" {
 		again.faults = original.faults
 	}
 	s.add(again)
@@ -84,7 +84,7 @@ func (s *Sender) Resend(id ID) *Delivery {
 	return again
 }
 
-// add puts a delivery on record, and makes room for it.
+// add records a delivery, and drops the oldest if the list is full.
 func (s *Sender) add(d *Delivery) {
 	s.last++
 	d.sender, d.ID, d.state = s, s.last, pending
@@ -105,13 +105,13 @@ func (s *Sender) find(id ID) *Delivery {
 	return s.deliveries[len(s.deliveries)-1-int(s.last-id)]
 }
 
-// enqueue lines a delivery up for its first attempt.
+// enqueue queues a delivery for its first attempt.
 func (s *Sender) enqueue(d *Delivery) { s.enqueueAt(d, s.config.Clock.Now()) }
 
 func (s *Sender) enqueueAt(d *Delivery, due time.Time) {
-	s.renewDecoy(d)
+	s.resendInvalidCopy(d)
 	if d.state == pending {
-		d.due, d.lined, d.resting = due, time.Now(), false
+		d.due, d.enqueuedAt, d.awaitsRetry = due, time.Now(), false
 		s.queues.join(d)
 	}
 }
@@ -125,23 +125,23 @@ func (s *Sender) start(d *Delivery) {
 		ctx, cancel := context.WithTimeout(s.life, AnswerTime)
 		defer cancel()
 		sent, mark := time.Now(), s.config.Journal.Latest()
-		answer, err := s.config.Post(ctx, d.seal(d.body(), sent))
+		answer, err := s.config.Post(ctx, d.request(d.body(), sent))
 
 		s.mu.Lock()
-		defer s.unlockAndTell()
+		defer s.unlockAndSignal()
 		s.queues.leave(d)
 		if refusal, ok := errors.AsType[*refusedError](err); ok {
 			s.finish(d, refused, refusal.Error())
 		} else {
 			d.record(sent, mark, answer, err)
-			s.conclude(d, answer.Status)
+			s.finishOrRetry(d, answer.Status)
 		}
-		s.letFollow(d)
+		s.releaseOvertaken(d)
 	})
 }
 
-// conclude decides what follows an attempt that got that status, or none.
-func (s *Sender) conclude(d *Delivery, status int) {
+// finishOrRetry decides what follows an attempt that got that status, or none.
+func (s *Sender) finishOrRetry(d *Delivery, status int) {
 	pauses := d.Channel.Backoff()
 	switch made := len(d.attempts); {
 	case d.Channel.Accepts(status):
@@ -159,17 +159,17 @@ func (s *Sender) conclude(d *Delivery, status int) {
 // the clock's present reading would swallow a jump that was made while the attempt was under way.
 func (s *Sender) retry(d *Delivery, pause time.Duration) {
 	if !s.config.Clock.Frozen() {
-		pause += time.Since(d.lined)
+		pause += time.Since(d.enqueuedAt)
 	}
 	due, id := d.due.Add(pause), d.ID
 	if !due.After(s.config.Clock.Now()) {
 		s.enqueueAt(d, due)
 		return
 	}
-	d.due, d.resting = due, true
+	d.due, d.awaitsRetry = due, true
 	s.config.Clock.At(due, clock.Progress, clock.Func(func(time.Time) {
 		s.mu.Lock()
-		defer s.unlockAndTell()
+		defer s.unlockAndSignal()
 		if d := s.find(id); d != nil {
 			s.enqueueAt(d, due)
 		}
@@ -178,14 +178,14 @@ func (s *Sender) retry(d *Delivery, pause time.Duration) {
 
 func (s *Sender) finish(d *Delivery, final state, reason string) {
 	if d.state == pending {
-		d.state, d.reason, d.resting = final, reason, false
-		s.letGo(d)
+		d.state, d.reason, d.awaitsRetry = final, reason, false
+		s.endHold(d)
 		d.markTried()
 	}
 }
 
-// unlockAndTell releases the lock, and wakes whoever waits for a change.
-func (s *Sender) unlockAndTell() {
+// unlockAndSignal releases the lock, and wakes whoever waits for a change.
+func (s *Sender) unlockAndSignal() {
 	s.changed.Tell()
 	s.mu.Unlock()
 }
@@ -198,7 +198,7 @@ func (s *Sender) Await(ctx context.Context, done func() bool) { s.changed.Await(
 func (s *Sender) Idle() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.queues.lines) == 0
+	return len(s.queues.active) == 0
 }
 
 // All returns the deliveries, oldest first, and how many older ones were dropped.

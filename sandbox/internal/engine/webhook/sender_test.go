@@ -35,7 +35,7 @@ func (plain) Timestamped() bool                                           { retu
 func (plain) Accepts(status int) bool                                     { return status == http.StatusOK }
 func (plain) Backoff() []time.Duration                                    { return []time.Duration{time.Second} }
 
-func newSender(t *testing.T, limit int, post func(context.Context, Parcel) (Answer, error)) *Sender {
+func newSender(t *testing.T, limit int, post func(context.Context, Request) (Answer, error)) *Sender {
 	s := NewSender(Config{Clock: clock.New(), Journal: journal.New(1, 1), Faults: fault.NewSet(1, 1), Limit: limit, Post: post})
 	t.Cleanup(s.config.Clock.Close)
 	t.Cleanup(s.Close)
@@ -52,8 +52,8 @@ type network struct {
 	waiting int
 }
 
-func (n *network) post(ctx context.Context, parcel Parcel) (Answer, error) {
-	if !strings.Contains(parcel.URL, "slow") {
+func (n *network) post(ctx context.Context, request Request) (Answer, error) {
+	if !strings.Contains(request.URL, "slow") {
 		return Answer{Status: http.StatusOK}, nil
 	}
 	n.add(1)
@@ -88,8 +88,8 @@ func TestASlowReceiverHoldsUpNoOtherAndGetsFewConnections(t *testing.T) {
 		slow, fast  string
 		connections int
 	}{
-		{"http://shop/slow?order=%d", "http://shop/fast", room(byReceiver)},
-		{"http://shop/slow/%d", "http://shop:81/fast", room(byHost)},
+		{"http://shop/slow?order=%d", "http://shop/fast", slots(byReceiver)},
+		{"http://shop/slow/%d", "http://shop:81/fast", slots(byHost)},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var n network
@@ -117,7 +117,7 @@ func TestWhatIsDroppedLeavesTheQueues(t *testing.T) {
 			s.send("http://slow", strconv.Itoa(i/2))
 		}
 		waiting := 0
-		for _, l := range s.queues.lines {
+		for _, l := range s.queues.active {
 			waiting += l.waiting.Len()
 		}
 		if all, dropped := s.All(); len(all) != 20 || dropped != 980 || waiting != 20 {
@@ -134,12 +134,12 @@ func TestQueuesKeepEachPaymentInOrderAndLoseNothing(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		var all, running []*Delivery
-		started, latest := map[*Delivery]bool{}, map[lineKey]ID{}
-		q := queues{lines: map[lineKey]*line{}, start: func(d *Delivery) {
-			if started[d] || latest[d.lineKey(byPayment)] > d.ID {
+		started, latest := map[*Delivery]bool{}, map[queueKey]ID{}
+		q := queues{active: map[queueKey]*queue{}, start: func(d *Delivery) {
+			if started[d] || latest[d.queueKey(byPayment)] > d.ID {
 				t.Fatalf("%v started twice, after it was cancelled, or out of order", d.ID)
 			}
-			started[d], latest[d.lineKey(byPayment)], running = true, d.ID, append(running, d)
+			started[d], latest[d.queueKey(byPayment)], running = true, d.ID, append(running, d)
 		}}
 		finishOne := func() {
 			d := running[0]
@@ -164,8 +164,8 @@ func TestQueuesKeepEachPaymentInOrderAndLoseNothing(t *testing.T) {
 		for len(running) > 0 {
 			finishOne()
 		}
-		if len(started) != len(all) || len(q.lines) != 0 {
-			t.Fatalf("%d of %d had their turn, and %d lines are left", len(started), len(all), len(q.lines))
+		if len(started) != len(all) || len(q.active) != 0 {
+			t.Fatalf("%d of %d had their turn, and %d queues are left", len(started), len(all), len(q.active))
 		}
 	})
 }

@@ -53,7 +53,7 @@ type tokenizationCreation struct {
 func (a *account) createTokenization(r *provider.Request) provider.Step {
 	c := &tokenizationCreation{attempt: attempt{account: a, request: r, keys: &a.tokenizationKeys}}
 	var final provider.Step
-	if c.order, final = screen(&c.attempt, required, (*tokenizationOrder).check); c.order == nil {
+	if c.order, final = checkAttempt(&c.attempt, required, (*tokenizationOrder).check); c.order == nil {
 		return final
 	}
 	if refused := a.project.admit("", int64(c.order.AmountCents.Value), a.now(), creditCard); refused != nil {

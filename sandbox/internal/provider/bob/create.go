@@ -23,7 +23,7 @@ type creation struct {
 func (a *account) create(r *provider.Request) provider.Step {
 	c := &creation{attempt: attempt{account: a, request: r, keys: &a.createKeys}}
 	var final provider.Step
-	if c.order, final = screen(&c.attempt, optional, (*order).check); c.order == nil {
+	if c.order, final = checkAttempt(&c.attempt, optional, (*order).check); c.order == nil {
 		return final
 	}
 
@@ -56,7 +56,7 @@ func (c *creation) deduplicate() (answer provider.Response, repeat bool) {
 	case state == idempotency.Claimed, state == idempotency.Bound && (first.unsaved || first.status == processing):
 		return errDuplicate.because("pixDeduplication is on, and a Pix for the same document, amount and product is still being processed").answer(c.request), true
 	case state == idempotency.Bound && first.status == pending:
-		render := first.announcement(nil, 0)
+		render := first.createAnswer(nil, 0)
 		c.store(render)
 		answer = render()
 		answer.Outcome = provider.Replayed
@@ -131,7 +131,7 @@ func (c *creation) commit(variant string) (announced bool, refused *refusal) {
 		c.purchases.Bind(c.purchase, t)
 		c.purchase = ""
 	}
-	c.render = t.announcement(card, int8(c.order.Card.Value.Installments.Or(1)))
+	c.render = t.createAnswer(card, int8(c.order.Card.Value.Installments.Or(1)))
 	c.store(c.render)
 	return !t.unsaved && len(t.channels()) > 0, nil
 }
@@ -162,9 +162,9 @@ type nextAction struct {
 	URL  string `json:"url"`
 }
 
-// announcement is the answer to a create, with only its method's fields (BOB-TX-2). The rendering
+// createAnswer is the answer to a create, with only its method's fields (BOB-TX-2). The rendering
 // reads only what never changes in a transaction.
-func (t *transaction) announcement(card *cardToken, installments int8) rendering {
+func (t *transaction) createAnswer(card *cardToken, installments int8) rendering {
 	unsaved := t.unsaved
 	return func() provider.Response {
 		view := createdView{ID: nullable(t.id), ExternalID: t.externalID.String(), Status: pending.shown(), PixCode: t.issuedPixCode()}

@@ -32,15 +32,15 @@ func (c *customer) newest(a *account) **transaction {
 	return &c.test
 }
 
-// isSketch is true of the partial details that a checkout session or a block gives.
-func (p *payer) isSketch() bool { return p.Address.Value.Street.Value == "" }
+// isPartial is true of the partial details that a checkout session or a block gives.
+func (p *payer) isPartial() bool { return p.Address.Value.Street.Value == "" }
 
-// meet returns the customer that a body names, made or updated (BOB-CUST-3). A sketch never
-// overwrites details, and without a document it makes a guest, whom no list shows.
-func (a *account) meet(p *payer, body []byte, now instant) *customer {
+// upsertCustomer returns the customer that a body names, made or updated (BOB-CUST-3). Partial details
+// never overwrite stored ones, and without a document they make a guest, whom no list shows.
+func (a *account) upsertCustomer(p *payer, body []byte, now instant) *customer {
 	all, document := &a.project.customers, p.document()
 	c := all.byDocument[document]
-	if c != nil && p.isSketch() {
+	if c != nil && p.isPartial() {
 		return c
 	}
 	if c == nil {
@@ -61,11 +61,11 @@ func (a *account) meet(p *payer, body []byte, now instant) *customer {
 	return c
 }
 
-// enrol ties a new transaction to its customer.
-func (a *account) enrol(t *transaction, p *payer) {
-	t.customer = a.meet(p, t.body, t.created)
+// linkCustomer ties a new transaction to its customer.
+func (a *account) linkCustomer(t *transaction, p *payer) {
+	t.customer = a.upsertCustomer(p, t.body, t.created)
 	t.contact = t.customer.contact
-	if p.isSketch() {
+	if p.isPartial() {
 		t.contact = contactOf(p.Name.Value, p.Email.Value)
 	}
 	newest := t.customer.newest(a)

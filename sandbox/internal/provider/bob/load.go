@@ -36,13 +36,13 @@ func (e *preload) body(generator *fixtures.Generator) ([]byte, error) {
 	if len(alphanumeric(customer.Document)) > 11 {
 		implied = "CNPJ"
 	}
-	customer.DocumentType = respell(cmp.Or(customer.DocumentType, implied), documentTypes)
-	request.PaymentMethod = respell(request.PaymentMethod, methodNames)
+	customer.DocumentType = canonicalOption(cmp.Or(customer.DocumentType, implied), documentTypes)
+	request.PaymentMethod = canonicalOption(request.PaymentMethod, methodNames)
 	return request.JSON(), err
 }
 
-// respell returns the option that a word spells, or else the word, for a later check to refuse.
-func respell(word string, options []string) string {
+// canonicalOption returns the option that a word spells, or else the word, for a later check to refuse.
+func canonicalOption(word string, options []string) string {
 	if option, err := text.Choose(word, options); err == nil {
 		return option
 	}
@@ -162,7 +162,7 @@ func (s *service) apply(loaded *settings) {
 	}
 	for _, b := range p.BlockedCustomers {
 		body := fixtures.BobTransaction{Customer: fixtures.BobCustomer{Document: b.Document, Name: b.Name, Email: b.Email}}.JSON()
-		p.test.meet(&orderIn(body).Customer.Value, body, now)
+		p.test.upsertCustomer(&orderIn(body).Customer.Value, body, now)
 	}
 	for _, e := range p.Payments {
 		p.account(e.Live).preload(e, now)

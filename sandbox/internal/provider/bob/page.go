@@ -48,7 +48,7 @@ func (s *service) servePage(r *provider.Request) (answer provider.Response) {
 	case r.Query == "status":
 		return buyer.Status(t.status.String())
 	case r.Query == "return":
-		return t.sendBack(r)
+		return t.redirectToShop(r)
 	}
 	page := t.page()
 	s.unlocked(func() { answer = page.Render() })
@@ -66,11 +66,11 @@ func (t *transaction) press(r *provider.Request) provider.Response {
 	if t.status.leadsTo(next) {
 		t.become(next, t.account.now())
 	}
-	return t.sendBack(r)
+	return t.redirectToShop(r)
 }
 
-// sendBack leads to the shop once the payment has ended, and otherwise to the page itself.
-func (t *transaction) sendBack(r *provider.Request) provider.Response {
+// redirectToShop leads to the shop once the payment has ended, and otherwise to the page itself.
+func (t *transaction) redirectToShop(r *provider.Request) provider.Response {
 	if target := t.returnURL(); !t.status.isOpen() && isWebURL(target) {
 		return buyer.Redirect(target)
 	}

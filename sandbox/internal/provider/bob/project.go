@@ -39,7 +39,7 @@ type account struct {
 	transactions []*transaction // oldest first
 	unsaved      int            // how many of them Bob does not show yet
 
-	createKeys, tokenizationKeys idempotency.Table[*receipt]
+	createKeys, tokenizationKeys idempotency.Table[*storedAnswer]
 	purchases                    idempotency.Table[*transaction] // only under pixDeduplication
 }
 

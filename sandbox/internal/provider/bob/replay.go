@@ -20,16 +20,16 @@ const keyLifetime = time.Hour
 // rendering makes a 2xx answer, with the same bytes each time. It needs no lock.
 type rendering func() provider.Response
 
-// receipt is what an idempotency key is bound to. Few keys are ever retried, so it holds the answer's
+// storedAnswer is what an idempotency key is bound to. Few keys are ever retried, so it holds the answer's
 // bytes only from the first replay on.
-type receipt struct {
+type storedAnswer struct {
 	request  []byte
 	until    int64 // Unix nanoseconds
 	render   rendering
 	replayed *provider.Response
 }
 
-func (k *receipt) replay() provider.Response {
+func (k *storedAnswer) replay() provider.Response {
 	if k.replayed == nil {
 		first := k.render()
 		k.replayed = &provider.Response{Status: first.Status, Header: replayHeader, Body: first.Body, Outcome: provider.Replayed, Payment: first.Payment}
@@ -42,11 +42,11 @@ func (k *receipt) replay() provider.Response {
 type attempt struct {
 	*account
 	request *provider.Request
-	keys    *idempotency.Table[*receipt]
-	stored  *receipt
+	keys    *idempotency.Table[*storedAnswer]
+	stored  *storedAnswer
 }
 
-func (a *attempt) lookup() (idempotency.State, *receipt) {
+func (a *attempt) lookup() (idempotency.State, *storedAnswer) {
 	state, first := a.keys.Lookup(a.request.Key)
 	if state == idempotency.Bound && a.Clock.Now().UnixNano() >= first.until {
 		return idempotency.Free, nil
@@ -54,9 +54,9 @@ func (a *attempt) lookup() (idempotency.State, *receipt) {
 	return state, first
 }
 
-// screen validates a request and applies Bob's idempotency table. If it returns no body, the step
+// checkAttempt validates a request and applies Bob's idempotency table. If it returns no body, the step
 // that it returns is final.
-func screen[T any](a *attempt, key schema.Presence, check func(*T, *schema.Checker)) (*T, provider.Step) {
+func checkAttempt[T any](a *attempt, key schema.Presence, check func(*T, *schema.Checker)) (*T, provider.Step) {
 	r := a.request
 	// The very bytes that were accepted before need no second parsing.
 	if state, first := a.lookup(); state == idempotency.Bound && bytes.Equal(first.request, r.Body) && checkMedia(r) == nil {
@@ -107,7 +107,7 @@ func (a *attempt) claim() {
 // store ends the claim with a 2xx answer (BOB-IDEM-2).
 func (a *attempt) store(render rendering) {
 	if a.request.HasKey {
-		a.stored = &receipt{request: a.request.Body, until: a.Clock.Now().Add(keyLifetime).UnixNano(), render: render}
+		a.stored = &storedAnswer{request: a.request.Body, until: a.Clock.Now().Add(keyLifetime).UnixNano(), render: render}
 		a.keys.Bind(a.request.Key, a.stored)
 	}
 }

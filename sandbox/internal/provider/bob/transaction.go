@@ -74,7 +74,7 @@ func (a *account) draft(o *order, body []byte, now instant) *transaction {
 // record puts a draft in the ledger, and starts its life.
 func (t *transaction) record(o *order) {
 	a := t.account
-	a.enrol(t, &o.Customer.Value)
+	a.linkCustomer(t, &o.Customer.Value)
 	a.transactions = append(a.transactions, t)
 	a.Ledger.Add(t.id, t)
 	if t.unsaved {

@@ -97,7 +97,7 @@ func (a *attempt) decide() provider.Step {
 	case state == idempotency.Bound: // IDEM-5
 		return keyReused.step(termsHint(&original.terms, &a.parsed.terms))
 	}
-	if response, refused := a.obstacle(); refused {
+	if response, refused := a.checkState(); refused {
 		return provider.Step{Response: response}
 	}
 	a.scope.keys.Claim(a.key)
@@ -110,8 +110,8 @@ func (a *attempt) keyHoldsThisBody() bool {
 	return state == idempotency.Bound && bytes.Equal(first.raw, a.raw)
 }
 
-// obstacle holds the checks whose answer can change while a request is in flight.
-func (a *attempt) obstacle() (response provider.Response, refused bool) {
+// checkState holds the checks whose answer can change while a request is in flight.
+func (a *attempt) checkState() (response provider.Response, refused bool) {
 	merchant, reference := a.scope.merchant, a.parsed.MerchantOrderRef
 	if holder := merchant.references[reference.text]; holder != nil {
 		return referenceTaken.answer(referenceHint(reference, holder)), true
@@ -138,7 +138,7 @@ func (a *attempt) Commit(string) provider.Response {
 // commit returns a copy of the new order, to be rendered without the lock, or else a refusal.
 func (a *attempt) commit() (*order, provider.Response) {
 	defer a.scope.lock().Unlock()
-	if response, refused := a.obstacle(); refused {
+	if response, refused := a.checkState(); refused {
 		a.release()
 		return nil, response
 	}

@@ -41,7 +41,7 @@ func (c call) reportWebhook() (any, error) {
 	if report.Status == 0 == (report.Error == "") || report.Status != 0 && (report.Status < 100 || report.Status > 999) {
 		return nil, errors.New("send either the receiver's HTTP status, or an error if it gave none")
 	}
-	number, _ := strconv.Atoi(c.param) // no errand has the number zero
+	number, _ := strconv.Atoi(c.param) // no attempt has the number zero
 	if !c.in.Relay.Report(number, webhook.Answer{Status: report.Status, Body: report.Answer}, report.Error) {
 		return nil, c.notFound("unfinished errand")
 	}
