@@ -3,6 +3,7 @@
 package clock
 
 import (
+	"container/heap"
 	"errors"
 	"sync"
 	"time"
@@ -120,7 +121,7 @@ func (c *Clock) At(due time.Time, purpose Purpose, task Task) {
 		return
 	}
 	c.sequence++
-	c.queues[purpose].push(item{due: due.UnixNano(), sequence: c.sequence, task: task})
+	heap.Push(&c.queues[purpose], item{due: due.UnixNano(), sequence: c.sequence, task: task})
 	if (*c.earliest())[0].sequence == c.sequence {
 		c.arm()
 	}
@@ -159,7 +160,7 @@ func (c *Clock) fireDue() {
 			c.mu.Unlock()
 			return
 		}
-		first := next.pop()
+		first := heap.Pop(next).(item)
 		c.mu.Unlock()
 		first.task.Fire(time.Unix(0, first.due).UTC())
 	}

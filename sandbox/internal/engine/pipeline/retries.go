@@ -3,7 +3,6 @@ package pipeline
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
@@ -24,8 +23,6 @@ func (x *exchange) retryKey() retryKey {
 
 // retries holds the late work that waits for the next attempt with its key. The zero value is ready.
 type retries struct {
-	queued atomic.Int32 // lets a request pass without the lock when there is none
-
 	mu      sync.Mutex
 	pending map[retryKey][]*lateWork
 	waiters map[retryKey]int
@@ -39,14 +36,12 @@ func (r *retries) enqueue(key retryKey, added *lateWork) (withdraw func()) {
 		r.pending = map[retryKey][]*lateWork{}
 	}
 	r.pending[key] = append(r.pending[key], added)
-	r.queued.Add(1)
 	if r.waiters[key] > 0 {
 		added.start()
 	}
 	return func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.queued.Add(-1)
 		if r.pending[key] = slices.DeleteFunc(r.pending[key], func(t *lateWork) bool { return t == added }); len(r.pending[key]) == 0 {
 			delete(r.pending, key)
 		}
@@ -55,9 +50,6 @@ func (r *retries) enqueue(key retryKey, added *lateWork) (withdraw func()) {
 
 // run starts each queued work in turn, oldest first.
 func (r *retries) run(key retryKey) {
-	if r.queued.Load() == 0 {
-		return
-	}
 	r.mu.Lock()
 	pending := slices.Clone(r.pending[key])
 	r.mu.Unlock()

@@ -54,10 +54,7 @@ func (a *account) upsertCustomer(p *payer, body []byte, now instant) *customer {
 		}
 	}
 	c.body, c.phone, c.updated = body, digits(p.Phone.Value), now
-	// An unchanged contact stays the same string, which all the customer's transactions then share.
-	if contact := contactOf(p.Name.Value, p.Email.Value); contact != c.contact {
-		c.contact = contact
-	}
+	c.contact = contactOf(p.Name.Value, p.Email.Value)
 	return c
 }
 
