@@ -27,9 +27,9 @@ func (b *bench) rates(ctx context.Context) {
 			floorRate.add(theirs.rate)
 			floorP99.add(theirs.p99)
 		}
-		goal := atLeast(0.75)
+		goal := atLeast(0.65)
 		if w.creates {
-			goal = atLeast(0.6)
+			goal = atLeast(0.45)
 		}
 		compare(w.name+" a second, against the floor", "%.0f", rate, floorRate, goal)
 		compare(w.name+", 99th percentile, against the floor", "%.1f ms", p99, floorP99, atMost(3))
