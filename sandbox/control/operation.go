@@ -56,7 +56,8 @@ type OperationQuery struct {
 	// Since and Baseline are a VerdictQuery's After and Baseline.
 	Since    string
 	Baseline map[string]Usage
-	State    string
+	// State may name several states, with commas between them.
+	State string
 	// Requests keeps the operations that hold one of these requests, or the payment that it shows.
 	Requests []string
 }

@@ -20,7 +20,7 @@ const (
 	RefusedGoodWebhook = "refused-good-webhook"
 )
 
-// IDs returns the ID of every finding, the gravest first.
+// IDs returns the ID of every finding, the gravest first. From ProviderDuplicate on, all are warnings.
 func IDs() []string {
 	return []string{
 		DuplicatePayment, KeyChanged, BodyChanged, KeyReused, OrphanedPayment, MissingPayment, Expectation,

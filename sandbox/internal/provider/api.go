@@ -4,6 +4,7 @@ package provider
 
 import (
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
@@ -22,6 +23,8 @@ type API struct {
 	MaxBody int
 	// KeyLifetime is how long a key stays bound. Zero means for ever.
 	KeyLifetime time.Duration
+	// Throttles is true if the provider documents a 429.
+	Throttles bool
 	// Statuses lists every status that Payment.Move knows.
 	Statuses []string
 	// Events maps each webhook event to the status that fires it, or to "" if creation does.
@@ -29,6 +32,8 @@ type API struct {
 	// Variants maps the provider's own in-flight faults, without the "name." that rules put first, to a
 	// sentence on what each does.
 	Variants map[string]string
+	// Variables names what Service.Variables returns, the API key first.
+	Variables []string
 
 	// Credential returns the API key of a request or, on a route that takes none, its token.
 	// The request's Route is nil if its path is unknown.
@@ -49,6 +54,9 @@ type API struct {
 	// Open makes the API's empty state in one namespace.
 	Open func(Env) Service
 }
+
+// URLVariable names the environment variable that holds the API's origin.
+func (a *API) URLVariable() string { return strings.ToUpper(a.Name) + "_BASE_URL" }
 
 // Route is one method and path.
 type Route struct {
@@ -122,6 +130,8 @@ type Caller struct {
 type Order struct {
 	// Label names the order for people, such as "INV-7". It may be empty.
 	Label string
+	// Customer, Amount and Currency are for people too. Amount is in the currency's main unit.
+	Customer, Amount, Currency string
 	// Likeness holds fingerprints. Two orders that share one look like attempts at the same purchase.
 	Likeness []string
 }

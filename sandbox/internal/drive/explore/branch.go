@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
-	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
@@ -24,8 +22,8 @@ const maxReadFaults = 2
 type branch struct {
 	name  string
 	rules []control.Rule
-	// sequel is what followed the last rule's request in the run without that rule.
-	sequel []step
+	// rest is what followed the last rule's request in the run without that rule.
+	rest []step
 }
 
 // grow returns the branches that add a fault at one step of this branch's run.
@@ -40,9 +38,9 @@ func (b branch) grow(steps []step, position int) (children []branch) {
 	if isRead(target.match) && reads == maxReadFaults {
 		return nil
 	}
-	for _, m := range mishaps(target.match.Kind) {
+	for _, m := range moves(target.match) {
 		skip, reaches := target.skips[m.rule.At]
-		if !reaches || cmp.Or(m.rule.Match.API, target.match.API) != target.match.API {
+		if !reaches {
 			continue
 		}
 		m.rule.Match, m.rule.Skip = target.match, skip
@@ -57,9 +55,9 @@ func (b branch) grow(steps []step, position int) (children []branch) {
 
 // children returns the branches that add a fault at a request which this branch's last fault provoked.
 func (b branch) children(evidence runner.Evidence) (children []branch) {
-	steps, last := trace(evidence.Requests), evidence.Faults[len(evidence.Faults)-1].ID
+	steps, last := trace(evidence), evidence.Faults[len(evidence.Faults)-1].ID
 	after := 1 + slices.IndexFunc(steps, func(s step) bool { return slices.Contains(s.faults, last) })
-	for _, position := range provoked(b.sequel, steps[after:]) {
+	for _, position := range provoked(b.rest, steps[after:]) {
 		children = append(children, b.grow(steps, after+position)...)
 	}
 	return children
@@ -79,14 +77,12 @@ func (b branch) scenario() (*scenario.Scenario, error) {
 	return scenario.Parse("", document, apis.All())
 }
 
-// keepsake returns a failure's scenario as a lasting test. Two faults can use up three attempts, so
+// regressionTest returns a failure's scenario as a lasting test. Two faults can use up three attempts, so
 // it lets the mended client give up, unless that would also excuse this failure.
-func keepsake(failure runner.Outcome) *scenario.Scenario {
+func regressionTest(failure runner.Outcome) *scenario.Scenario {
 	kept, gravest := *failure.Scenario, failure.Findings[0].ID
 	kept.Description = "Found by `paysandbox explore`: " + gravest + "."
-	// Where a client may give up and exits non-zero, --verify is not run.
-	wouldExcuse := slices.Contains(verdict.GiveUpIDs(), gravest) || gravest == trial.Expectation && failure.ExitCode != 0
-	if len(kept.Faults) > 1 && !wouldExcuse {
+	if len(kept.Faults) > 1 && !failure.Policy.GivingUpHides(gravest) {
 		kept.Ignore = verdict.GiveUpIDs()
 	}
 	return &kept

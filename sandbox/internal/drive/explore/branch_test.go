@@ -56,11 +56,13 @@ func TestEachBranchHitsItsRequestAndIsSurvivable(t *testing.T) {
 		}
 		evidence.Faults, err = s.Control.Faults(t.Context())
 		s.Check(err)
+		evidence.Operations, err = trial.Collect(begun.Operations(t.Context()))
+		s.Check(err)
 		evidence.Requests = s.Requests()
 		return evidence
 	}
 
-	level := new(search{Options: Options{Shard: Shard{1, 1}}}).roots(trace(play(branch{}).Requests))
+	level := new(search{Options: Options{Shard: Shard{1, 1}}}).roots(trace(play(branch{})))
 	for depth, want := range []int{11 + 6 + 10, 105 + 36 + 80} {
 		if len(level) != want {
 			t.Errorf("depth %d has %d branches, want %d", depth+1, len(level), want)
@@ -68,7 +70,7 @@ func TestEachBranchHitsItsRequestAndIsSurvivable(t *testing.T) {
 		var next []branch
 		for _, b := range level {
 			evidence := play(b)
-			steps := trace(evidence.Requests)
+			steps := trace(evidence)
 			i := slices.IndexFunc(steps, func(s step) bool { return slices.Contains(s.faults, evidence.Faults[depth].ID) })
 			if i < 0 || !strings.HasSuffix(b.name, fmt.Sprintf(" at %s %s %d", steps[i].match.API, steps[i].match.Kind, steps[i].number)) {
 				t.Fatalf("%s struck step %d of %+v", b.name, i, steps)
@@ -84,7 +86,7 @@ func TestProvoked(t *testing.T) {
 	steps := func(letters string) (steps []step) {
 		for _, letter := range strings.Split(letters, "") {
 			kind := strings.ToLower(letter)
-			steps = append(steps, step{likeness: likeness{control.Match{Kind: kind}, kind != letter}})
+			steps = append(steps, step{signature: signature{control.Match{Kind: kind}, kind != letter}})
 		}
 		return steps
 	}
@@ -110,9 +112,10 @@ func TestASavedFailureNeverExcusesItself(t *testing.T) {
 		t.Fatal(err)
 	}
 	for id, mayGiveUp := range map[string]bool{"duplicate-payment": true, "orphaned-payment": false, "expectation": false} {
-		failure := runner.Outcome{Scenario: twoFaults, ExitCode: 1}
+		failure := runner.Outcome{Scenario: twoFaults}
+		failure.Policy.ExitCode = 1
 		failure.Findings = []control.Finding{{ID: id}}
-		if ignore := keepsake(failure).Ignore; len(ignore) > 0 != mayGiveUp {
+		if ignore := regressionTest(failure).Ignore; len(ignore) > 0 != mayGiveUp {
 			t.Errorf("after %s, it ignores %v", id, ignore)
 		}
 	}

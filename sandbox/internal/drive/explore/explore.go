@@ -63,7 +63,7 @@ func Search(ctx context.Context, config runner.Config, options Options) (Result,
 	if sent := len(happyPath.Evidence.Webhooks); sent > 0 {
 		s.gap("%s: give the webhook-* scenarios to --scenario", text.Count(sent, "webhook"))
 	}
-	roots := s.roots(trace(happyPath.Evidence.Requests))
+	roots := s.roots(trace(happyPath.Evidence))
 	if s.record(happyPath); s.Failure == nil {
 		err = s.descend(ctx, roots)
 	}
@@ -83,7 +83,7 @@ func (s *search) roots(steps []step) (roots []branch) {
 	keyless := 0
 	for position, target := range steps {
 		roots = append(roots, branch{}.grow(steps, position)...)
-		if mishaps(target.match.Kind) == nil {
+		if moves(target.match) == nil {
 			keyless++
 		}
 	}
@@ -148,7 +148,7 @@ func (s *search) try(ctx context.Context, branches []branch) (done int, children
 		if !b.fired(outcome.Evidence) {
 			s.missed = append(s.missed, b.name)
 		} else if s.record(outcome); s.Failure != nil {
-			s.Failure = keepsake(outcome)
+			s.Failure = regressionTest(outcome)
 		} else if outcome.Result == control.Pass {
 			children = append(children, b.children(outcome.Evidence)...)
 		}

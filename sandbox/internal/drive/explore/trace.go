@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
 // step is one request of a run, as far as aiming a rule at it goes.
 type step struct {
-	likeness
+	signature
 	// number counts, from 1, the run's requests of this API and kind.
 	number int
 	// skips holds, for each point where a further rule could fire on the request, the skip that aims it there.
@@ -18,32 +19,36 @@ type step struct {
 	faults []string
 }
 
-// likeness is what stays the same from one run to the next, where keys and ids do not.
-type likeness struct {
+// signature is what stays the same from one run to the next, where keys and ids do not.
+type signature struct {
 	// match holds the API and the kind, as a rule would name them.
 	match control.Match
-	// retry is true for a create whose key was used before.
+	// retry is true for a create that is not its operation's first.
 	retry bool
 }
 
 // trace returns the steps of the program's own requests, oldest first.
-func trace(requests []control.Request) []step {
+func trace(evidence runner.Evidence) []step {
 	type counter struct {
 		match control.Match
 		point control.Point
 	}
 	var steps []step
-	counts, operations := map[counter]int{}, map[string]bool{}
-	for _, request := range requests {
+	counts, retries := map[counter]int{}, map[string]bool{}
+	for _, op := range evidence.Operations {
+		for _, attempt := range op.Attempts[1:] {
+			retries[attempt.Request] = true
+		}
+	}
+	for _, request := range evidence.Requests {
 		if request.Ignored || request.CopyOf != "" {
 			continue
 		}
 		s := step{skips: map[control.Point]int{}}
-		s.match, s.retry = control.Match{API: request.API, Kind: request.Kind}, operations[request.Operation]
+		s.match, s.retry = control.Match{API: request.API, Kind: request.Kind}, retries[request.ID]
 		if request.Kind == provider.List.String() {
 			s.match.Kind = provider.Read.String()
 		}
-		operations[request.Operation] = true
 		counts[counter{match: s.match}]++
 		s.number = counts[counter{match: s.match}]
 		for _, point := range openPoints(request) {
@@ -83,13 +88,13 @@ func openPoints(request control.Request) (open []control.Point) {
 // provoked returns the positions of the steps that a fault added to a run: those after it, less
 // those that came after the same request without it. Both runs are given from there on.
 func provoked(without, with []step) (positions []int) {
-	usual := map[likeness]int{}
+	usual := map[signature]int{}
 	for _, s := range without {
-		usual[s.likeness]++
+		usual[s.signature]++
 	}
 	// From the end, since what a fault provokes comes before the like requests that follow anyway.
 	for i, s := range slices.Backward(with) {
-		if usual[s.likeness]--; usual[s.likeness] < 0 {
+		if usual[s.signature]--; usual[s.signature] < 0 {
 			positions = append(positions, i)
 		}
 	}

@@ -34,9 +34,10 @@ type Outcome struct {
 
 // Evidence is all that the sandbox recorded.
 type Evidence struct {
-	Faults   []control.Fault
-	Requests []control.Request
-	Webhooks []control.Delivery
+	Faults     []control.Fault
+	Requests   []control.Request
+	Operations []control.Operation
+	Webhooks   []control.Delivery
 }
 
 // Summary is the outcome of a whole run.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"os"
 	"sync"
 	"time"
@@ -146,20 +145,12 @@ func (x *round) keepEvidence(ctx context.Context) (err error) {
 	if x.Evidence.Faults, err = x.stage.client.Faults(ctx); err != nil {
 		return err
 	}
-	if x.Evidence.Requests, err = collect(x.trial.Requests(ctx)); err != nil {
+	if x.Evidence.Requests, err = trial.Collect(x.trial.Requests(ctx)); err != nil {
 		return err
 	}
-	x.Evidence.Webhooks, err = collect(x.trial.Webhooks(ctx))
-	return err
-}
-
-func collect[T any](items iter.Seq2[T, error]) ([]T, error) {
-	all := []T{}
-	for item, err := range items {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, item)
+	if x.Evidence.Operations, err = trial.Collect(x.trial.Operations(ctx)); err != nil {
+		return err
 	}
-	return all, nil
+	x.Evidence.Webhooks, err = trial.Collect(x.trial.Webhooks(ctx))
+	return err
 }

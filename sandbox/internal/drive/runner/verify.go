@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/process"
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
-	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
+	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
 )
 
 // notFound is a shell's exit status for a command that it cannot find.
@@ -24,7 +23,7 @@ func (x *round) verify(ctx context.Context) error {
 	if x.config.Verify == "" || x.TimedOut {
 		return nil
 	}
-	if x.gaveUpFairly() {
+	if x.Policy.SkipsCheck(x.Scenario.Ignore) {
 		x.Notes = append(x.Notes, "--verify was not run: the client gave up, as it may here, so its records cannot match the ledger yet.")
 		return nil
 	}
@@ -61,22 +60,16 @@ func (x *round) verify(ctx context.Context) error {
 		message += " Its last line: " + output[len(output)-1]
 	}
 	x.VerifyOutput = output
-	x.Judgement = x.trial.Amend(x.Judgement, control.Finding{
-		ID: trial.Expectation, Severity: control.SeverityError, Message: message, Requests: []string{},
+	x.Add(control.Finding{
+		ID: finding.Expectation, Severity: control.SeverityError, Message: message, Requests: []string{},
 		Fix: "Compare the app's own records with the ledger. A wrong amount, a webhook credited twice and two orders under one key all leave clean traffic.",
 	})
 	return nil
 }
 
-// gaveUpFairly reports whether the client stopped trying where it is allowed to.
-func (x *round) gaveUpFairly() bool {
-	judged := func(id string) bool { return !slices.Contains(x.Scenario.Ignore, id) }
-	return x.GaveUp || x.ExitCode != 0 && !slices.ContainsFunc(verdict.GiveUpIDs(), judged)
-}
-
 // ledgerFile is a file and not a pipe, so that a check need not read it.
 func (x *round) ledgerFile(ctx context.Context) (*os.File, error) {
-	payments, err := collect(x.trial.Ledger(ctx))
+	payments, err := trial.Collect(x.trial.Ledger(ctx))
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
-	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
+	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
 // WiringError says why the run without faults gave nothing to compare with.
@@ -30,15 +32,7 @@ func (e *WiringError) Error() string {
 const (
 	startAdvice = `Give the program and its arguments after --, as separate words. For a pipe or a variable, use a shell:
   paysandbox run -- npm test
-  paysandbox run -- sh -c 'curl "$BOB_BASE_URL/..."'`
-
-	variablesAdvice = `The program must make a payment in the sandbox and exit 0. The sandbox's address changes with each
-scenario, so have the program read it, and its key, from these variables:
-  Bob  BOB_BASE_URL  BOB_API_KEY  BOB_WEBHOOK_SECRET
-  C2C  C2C_BASE_URL  C2C_API_KEY  C2C_SIGNING_SECRET
-The URLs have no path. To fit the program's own names:
-  paysandbox run --env 'API_URL=${BOB_BASE_URL}/api/v1' --env 'API_KEY=${BOB_API_KEY}' -- CMD
-If the payments are made by an app that is already running, point it at ` + "`paysandbox serve`" + ` and add --url.`
+  paysandbox run -- sh -c 'curl "$PAYSANDBOX_URL/..."'`
 
 	remoteAdvice = `The program must cause a new payment in that sandbox and exit 0. Check that the app uses the sandbox's
 URL and a key of that namespace, and that each run places a new order. If the app pays in the
@@ -48,13 +42,28 @@ background, add --settle, such as --settle 2s.`
 it against ` + "`paysandbox serve`" + `, and run the command that places an order with --url.`
 )
 
+func variablesAdvice() string {
+	var rows [][]string
+	for _, api := range apis.All() {
+		rows = append(rows, append([]string{"", api.Title, api.URLVariable()}, api.Variables...))
+	}
+	example := apis.All()[0]
+	return fmt.Sprintf(`The program must make a payment in the sandbox and exit 0. The sandbox's address changes with each
+scenario, so have the program read it, and its key, from these variables:
+%s
+The URLs have no path. To fit the program's own names:
+  paysandbox run --env 'API_URL=${%s}%s' --env 'API_KEY=${%s}' -- CMD
+If the payments are made by an app that is already running, point it at %s and add --url.`,
+		strings.Join(text.Table(rows, 100), "\n"), example.URLVariable(), example.Prefix, example.Variables[0], "`paysandbox serve`")
+}
+
 // takeBaseline reads the first round, which is the happy path.
 func (x *round) takeBaseline(ctx context.Context) (err error) {
 	if x.baseline != nil {
 		return nil
 	}
 	var problems []string
-	advice := variablesAdvice
+	advice := variablesAdvice()
 	if x.config.Remote != nil {
 		advice = remoteAdvice
 	}
@@ -81,7 +90,7 @@ func (x *round) takeBaseline(ctx context.Context) (err error) {
 func exitAdvice(findings []control.Finding) string {
 	advice := "The program reached the sandbox, but it must also exit 0 when nothing goes wrong."
 	// client-failed would only repeat the exit status.
-	if len(findings) == 0 || findings[0].ID == verdict.ClientFailed(1).ID {
+	if len(findings) == 0 || findings[0].ID == finding.ClientFailed {
 		return advice
 	}
 	gravest := findings[0]

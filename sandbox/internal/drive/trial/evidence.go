@@ -5,18 +5,27 @@ import (
 	"iter"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
 const pageSize = 1000
 
 // Requests yields the trial's requests, oldest first, and ends after an error.
 func (t *Trial) Requests(ctx context.Context) iter.Seq2[control.Request, error] {
-	return t.requestsAfter(ctx, t.lastRequest)
+	return paged(t.lastRequest, func(r control.Request) string { return r.ID }, func(page control.Page) (control.List[control.Request], error) {
+		return t.sandbox.Requests(ctx, control.RequestQuery{Page: page})
+	})
 }
 
-func (t *Trial) requestsAfter(ctx context.Context, id string) iter.Seq2[control.Request, error] {
-	return paged(id, func(r control.Request) string { return r.ID }, func(page control.Page) (control.List[control.Request], error) {
-		return t.sandbox.Requests(ctx, control.RequestQuery{Page: page})
+// Operations yields the trial's operations in those states, or all of them, as Requests does its requests.
+func (t *Trial) Operations(ctx context.Context, states ...history.State) iter.Seq2[control.Operation, error] {
+	query := control.OperationQuery{Since: t.lastRequest, Baseline: t.usual}
+	for _, state := range states {
+		query.State += string(state) + ","
+	}
+	return paged("", func(op control.Operation) string { return op.ID }, func(page control.Page) (control.List[control.Operation], error) {
+		query.Page = page
+		return t.sandbox.Operations(ctx, query)
 	})
 }
 
@@ -53,4 +62,16 @@ func paged[T any](after string, id func(T) string, read func(control.Page) (cont
 			}
 		}
 	}
+}
+
+// Collect returns all that one of the above yields.
+func Collect[T any](items iter.Seq2[T, error]) ([]T, error) {
+	all := []T{}
+	for item, err := range items {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, item)
+	}
+	return all, nil
 }

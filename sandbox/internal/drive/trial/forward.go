@@ -3,22 +3,21 @@ package trial
 import (
 	"context"
 	"math"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
 const (
 	// skipInterval gives a client a moment between one event and the next.
 	skipInterval = 20 * time.Millisecond
-	// comebackTime is what a receiver that is down gets for each retry, as it may be starting.
-	comebackTime = time.Second
-	// firstRespite is what a receiver that refused a webhook gets before the first retry, as it may
+	// restartTime is what a receiver that is down gets for each retry, as it may be starting.
+	restartTime = time.Second
+	// firstGrace is what a receiver that refused a webhook gets before the first retry, as it may
 	// not have saved the order yet. It triples with each retry, which makes four seconds in all.
-	firstRespite = 100 * time.Millisecond
+	firstGrace = 100 * time.Millisecond
 	// maxSkipInDoubt is how far the clock may skip while the client does not know how a create ended.
 	// It is well inside any key's life, so that no skip turns a good retry into a second payment.
 	maxSkipInDoubt = 10 * time.Minute
@@ -26,10 +25,9 @@ const (
 
 // forward is what fast-forwarding remembers.
 type forward struct {
-	lastRead string
-	skipped  time.Duration
-	// inDoubt holds, for each operation whose outcome the client lacks, how much was skipped before it.
-	inDoubt map[string]time.Duration
+	skipped time.Duration
+	// before holds, for each open operation, how much was skipped before it opened.
+	before map[string]time.Duration
 }
 
 // Pass lets time pass until the context ends. With Options.FastForward, it skips the clock to the
@@ -45,22 +43,22 @@ func (t *Trial) Pass(ctx context.Context) error {
 			return nil
 		case <-time.After(skipInterval):
 		}
-		if _, err := t.skip(ctx, respite); err != nil && ctx.Err() == nil {
+		if _, err := t.skip(ctx, needsTime); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
 }
 
-// respite reports whether a delivery's receiver needs more real time before the clock goes to next.
-func respite(d control.Delivery, next time.Time) bool {
+// needsTime reports whether a delivery's receiver needs more real time before the clock goes to next.
+func needsTime(d control.Delivery, next time.Time) bool {
 	if len(d.Attempts) == 0 {
 		return false
 	}
 	since := time.Since(d.Attempts[len(d.Attempts)-1].SentAt)
 	if down(d, next) {
-		return since < comebackTime
+		return since < restartTime
 	}
-	return !d.RetryAt.After(next) && since < firstRespite*time.Duration(math.Pow(3, float64(len(d.Attempts)-1)))
+	return !d.RetryAt.After(next) && since < firstGrace*time.Duration(math.Pow(3, float64(len(d.Attempts)-1)))
 }
 
 // down reports whether a delivery's last attempt got no answer.
@@ -78,14 +76,12 @@ func (t *Trial) skip(ctx context.Context, holds func(d control.Delivery, next ti
 	if err != nil || clock.Next.IsZero() || slices.ContainsFunc(resting, func(d control.Delivery) bool { return holds(d, clock.Next) }) {
 		return false, err
 	}
-	if idle, err := t.readOn(ctx); err != nil || !idle {
+	if idle, err := t.idle(ctx); err != nil || !idle {
 		return false, err
 	}
 	jump := max(0, clock.Next.Sub(clock.Now))
-	for _, before := range t.forward.inDoubt {
-		if t.forward.skipped+jump-before > maxSkipInDoubt {
-			return false, nil
-		}
+	if allowed, err := t.mayJump(ctx, jump); err != nil || !allowed {
+		return false, err
 	}
 	t.forward.skipped += jump
 	// A jump that was cancelled could still land, in the middle of whatever comes next.
@@ -93,27 +89,32 @@ func (t *Trial) skip(ctx context.Context, holds func(d control.Delivery, next ti
 	return true, err
 }
 
-// readOn reads the journal up to its first request that is under way, and reports whether there is none.
-func (t *Trial) readOn(ctx context.Context) (idle bool, err error) {
-	f := &t.forward
-	for request, err := range t.requestsAfter(ctx, f.lastRead) {
-		if err != nil || request.State != "done" {
+// idle reports whether none of the trial's requests is under way.
+func (t *Trial) idle(ctx context.Context) (bool, error) {
+	for _, state := range []string{"running", "held"} {
+		found, err := t.sandbox.Requests(ctx, control.RequestQuery{Page: control.Page{After: t.lastRequest, Limit: 1}, State: state})
+		if err != nil || len(found.Items) > 0 {
 			return false, err
-		}
-		f.lastRead = request.ID
-		if request.Kind != provider.Create.String() || request.CopyOf != "" {
-			continue
-		}
-		if _, known := f.inDoubt[request.Operation]; !known {
-			f.inDoubt[request.Operation] = f.skipped
-		}
-		if request.Delivered && request.Answer != nil && isFinal(request.Answer.Status) {
-			delete(f.inDoubt, request.Operation)
 		}
 	}
 	return true, nil
 }
 
-func isFinal(status int) bool {
-	return status < http.StatusInternalServerError && status != http.StatusConflict && status != http.StatusTooManyRequests
+// mayJump reports whether every open operation can bear the jump.
+func (t *Trial) mayJump(ctx context.Context, jump time.Duration) (bool, error) {
+	open, err := Collect(t.Operations(ctx, history.Open, history.Waiting))
+	if err != nil {
+		return false, err
+	}
+	f, allowed := &t.forward, true
+	before := make(map[string]time.Duration, len(open))
+	for _, op := range open {
+		skipped, seen := f.before[op.ID]
+		if !seen {
+			skipped = f.skipped
+		}
+		before[op.ID], allowed = skipped, allowed && f.skipped+jump-skipped <= maxSkipInDoubt
+	}
+	f.before = before
+	return allowed, nil
 }

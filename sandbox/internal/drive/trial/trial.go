@@ -17,9 +17,6 @@ import (
 // Skipped is the result of a scenario that matches nothing the client does.
 const Skipped control.Result = "skipped"
 
-// Expectation is the ID of the finding for an unmet `expect`, and for a failed check of the caller's.
-const Expectation = "expectation"
-
 // Options are the same for every scenario of a run.
 type Options struct {
 	Strict bool
@@ -42,7 +39,9 @@ type Trial struct {
 	options  Options
 	// lastRequest and lastWebhook are the newest from before the trial, if the namespace was in use.
 	lastRequest, lastWebhook string
-	forward                  forward
+	// usual is the baseline that the trial was judged with.
+	usual   map[string]control.Usage
+	forward forward
 }
 
 // Begin loads a scenario. What the namespace saw before is not judged.
@@ -60,7 +59,6 @@ func Begin(ctx context.Context, sandbox *control.Client, s *scenario.Scenario, o
 	for _, request := range newest.Items {
 		t.lastRequest = request.ID
 	}
-	t.forward = forward{lastRead: t.lastRequest, inDoubt: map[string]time.Duration{}}
 	sent, err := sandbox.Webhooks(ctx, control.WebhookQuery{Page: control.Page{Limit: 1, Newest: true}})
 	if err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"context"
 	"hash/fnv"
 	"math/rand/v2"
-	"strings"
 	"sync"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -117,7 +116,7 @@ func (n *Namespace) View(origin string) control.Namespace {
 		env["PAYSANDBOX_NAMESPACE"] = n.Name
 	}
 	for api, service := range n.services {
-		env[strings.ToUpper(api.Name)+"_BASE_URL"] = origin
+		env[api.URLVariable()] = origin
 		for name, value := range service.Variables() {
 			env[name] = value
 		}

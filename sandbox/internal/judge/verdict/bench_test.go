@@ -11,7 +11,6 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/evidence"
-	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
@@ -42,7 +41,7 @@ func shapes() []shape {
 }
 
 // input writes the journal directly: sending it would take far longer than judging it.
-func (s shape) input(api *provider.API, attempts int) verdict.Input {
+func (s shape) input(api *provider.API, attempts int) evidence.Evidence {
 	template := pix("").Body
 	if api.Name == "c2c" {
 		template = bytes.Replace(deposit("", "INV-1999").Body, []byte("25.00"), []byte("1999"), 1)
@@ -65,7 +64,7 @@ func (s shape) input(api *provider.API, attempts int) verdict.Input {
 		}
 		entries[n] = entry
 	}
-	return verdict.Input{Evidence: evidence.Evidence{Journal: journal.Snapshot{Entries: entries}, Ledger: ledger.New(0)}}
+	return evidence.Evidence{Journal: journal.Snapshot{Entries: entries}, Ledger: ledger.New(0)}
 }
 
 func BenchmarkJudge(b *testing.B) {
@@ -75,7 +74,7 @@ func BenchmarkJudge(b *testing.B) {
 				b.Run(fmt.Sprintf("%s/%s/%d", api.Name, s.name, attempts), func(b *testing.B) {
 					in := s.input(api, attempts)
 					for b.Loop() {
-						verdict.Judge(in)
+						judge(in, 0)
 					}
 				})
 			}
@@ -88,7 +87,7 @@ func TestLongJournals(t *testing.T) {
 	t.Parallel()
 	for _, api := range apis.All() {
 		for _, s := range shapes() {
-			found, gravest := verdict.Judge(s.input(api, 600)), ""
+			found, gravest := judge(s.input(api, 600), 0), ""
 			counts := map[string]int{}
 			for _, finding := range found.Findings {
 				if counts[finding.ID]++; counts[finding.ID] > 100 || len(finding.Requests) > 12 || len(finding.Message) > 1000 {

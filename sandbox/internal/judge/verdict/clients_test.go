@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
-	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
 	"github.com/paysandbox/paysandbox/sandbox/internal/serve/server"
 	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
@@ -114,9 +113,7 @@ func TestARetryWithNoPauseAlwaysGetsTheSameVerdict(t *testing.T) {
 				s.retry(2, func(attempt int) harness.Call {
 					return order.With("Idempotency-Key", fmt.Sprintf("%d-%d", round, attempt))
 				})
-				in := s.evidence()
-				in.After = after
-				if found := verdict.Judge(in); summary(found) != doubled || len(found.Reasons) > 0 {
+				if found := judge(s.evidence(), after); summary(found) != doubled || len(found.Reasons) > 0 {
 					t.Fatalf("round %d: got %q:\n%s", round, summary(found), prose(found))
 				}
 			}

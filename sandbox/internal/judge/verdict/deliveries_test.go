@@ -5,7 +5,6 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
-	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
 )
 
 // notify adds a webhook for the oldest payment, as if it were sent now.
@@ -68,17 +67,17 @@ func TestWebhooksOutOfView(t *testing.T) {
 	s.notify(forged(200))
 	s.under(lostAnswer, pix("a"), pix("b"))
 	in := s.evidence()
-	in.Webhooks.Records, in.After = s.webhooks, 1
-	if got := summary(verdict.Judge(in)); got != doubled {
+	in.Webhooks.Records = s.webhooks
+	if got := summary(judge(in, 1)); got != doubled {
 		t.Errorf("a webhook from before: got %q, want %q", got, doubled)
 	}
 	in.Webhooks.Dropped, in.Webhooks.DroppedAt = true, 1
-	if got := summary(verdict.Judge(in)); got != doubled {
+	if got := summary(judge(in, 1)); got != doubled {
 		t.Errorf("with only webhooks from before dropped: got %q, want %q", got, doubled)
 	}
 	// This one may have told the client of the payment.
 	in.Webhooks.DroppedAt = 2
-	if got, want := summary(verdict.Judge(in)), "inconclusive duplicate-payment? key-changed? orphaned-payment?"; got != want {
+	if got, want := summary(judge(in, 1)), "inconclusive duplicate-payment? key-changed? orphaned-payment?"; got != want {
 		t.Errorf("with webhooks dropped: got %q, want %q", got, want)
 	}
 }

@@ -131,7 +131,7 @@ func TestAClientThatRunsOutOfAttemptsHasOnlyGivenUp(t *testing.T) {
 		m.play(s, 3, oneKey)
 		m.useBaseline(s)
 		found := s.judge()
-		if summary(verdict.Conclude(found, true, verdict.GiveUpIDs())) != "pass" || verdict.Exhausted(found) != (len(found.Findings) > 0) {
+		if summary(verdict.Policy{Strict: true, Ignore: verdict.GiveUpIDs()}.Apply(found)) != "pass" || verdict.Exhausted(s.operations()) != (len(found.Findings) > 0) {
 			t.Fatalf("got %q:\n%s", summary(found), prose(found))
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/evidence"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
 	"github.com/paysandbox/paysandbox/sandbox/internal/serve/server"
 	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
@@ -121,7 +122,18 @@ func (s *shop) in() *namespace.Namespace {
 	return in
 }
 
-func (s *shop) evidence() verdict.Input { return verdict.Input{Evidence: evidence.Collect(s.in())} }
+func (s *shop) evidence() evidence.Evidence { return evidence.Collect(s.in()) }
+
+func judge(recorded evidence.Evidence, after journal.ID) control.Verdict {
+	return verdict.Judge(history.Build(recorded, history.Options{After: after}), verdict.Policy{})
+}
+
+func (s *shop) operations() []control.Operation {
+	s.t.Helper()
+	list, err := s.Control.Operations(s.t.Context(), control.OperationQuery{Since: s.query.After, Baseline: s.query.Baseline})
+	s.Check(err)
+	return list.Items
+}
 
 func (s *shop) await(id journal.ID, reached func(*journal.Entry) bool) {
 	s.t.Helper()
@@ -160,7 +172,7 @@ func (s *shop) judge() control.Verdict {
 	if s.webhooks != nil {
 		in := s.evidence()
 		in.Webhooks.Records = s.webhooks
-		return verdict.Judge(in)
+		return judge(in, 0)
 	}
 	found, err := s.Control.Verdict(s.t.Context(), s.query)
 	s.Check(err)

@@ -178,7 +178,7 @@ func TestExhausted(t *testing.T) {
 		for _, key := range keys {
 			s.send(pix(string(key)))
 		}
-		if got := verdict.Exhausted(s.judge()); got != want {
+		if got := verdict.Exhausted(s.operations()); got != want {
 			t.Errorf("after attempts with the keys %q: got %v", keys, got)
 		}
 	}
@@ -186,11 +186,10 @@ func TestExhausted(t *testing.T) {
 
 func TestClientFailed(t *testing.T) {
 	t.Parallel()
-	failed := control.Verdict{Findings: []control.Finding{verdict.ClientFailed(7)}}
 	for want, got := range map[string]control.Verdict{
-		"pass client-failed?": verdict.Conclude(failed, false, nil),
-		"fail client-failed?": verdict.Conclude(failed, true, nil),
-		"pass":                verdict.Conclude(failed, true, verdict.GiveUpIDs()),
+		"pass client-failed?": verdict.Policy{ExitCode: 7}.Apply(control.Verdict{}),
+		"fail client-failed?": verdict.Policy{ExitCode: 7, Strict: true}.Apply(control.Verdict{}),
+		"pass":                verdict.Policy{ExitCode: 7, Strict: true, Ignore: verdict.GiveUpIDs()}.Apply(control.Verdict{}),
 	} {
 		if summary(got) != want {
 			t.Errorf("got %q, want %q", summary(got), want)

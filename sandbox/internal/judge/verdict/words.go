@@ -2,19 +2,25 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
-// maxName bounds each piece of the client's own text in a message.
-const maxName = 60
+const (
+	// maxName bounds each piece of the client's own text in a message.
+	maxName = 60
+	// maxCited bounds each list of IDs in a finding.
+	maxCited = 12
+)
 
 // label names an attempt's order at the start of a sentence.
-func label(a *attempt) string {
+func label(a *history.Attempt) string {
 	switch name := a.API.Describe(a.Body).Label; {
 	case a.Operation != "":
 		return text.Clip(a.Operation, maxName)
@@ -25,15 +31,15 @@ func label(a *attempt) string {
 	}
 }
 
-func (a *attempt) name() string {
-	return fmt.Sprintf("Attempt %d (%s, %s)", a.number, a.ID, keyName(a.Key))
+func attemptName(a *history.Attempt) string {
+	return fmt.Sprintf("Attempt %d (%s, %s)", a.Number, a.ID, keyName(a.Key))
 }
 
-func (c commit) name() string {
+func commitName(c *history.Payment) string {
 	if c.CopyOf != 0 {
-		return fmt.Sprintf("The network's copy of attempt %d (%s)", c.by.number, c.ID)
+		return fmt.Sprintf("The network's copy of attempt %d (%s)", c.By.Number, c.ID)
 	}
-	return c.by.name()
+	return attemptName(c.By)
 }
 
 func keyName(key string) string {
@@ -47,8 +53,8 @@ func requestName(entry *journal.Entry) string {
 	return fmt.Sprintf("%s (%s %s)", entry.ID, entry.Method, text.Clip(entry.Target, 2*maxName))
 }
 
-func (t *trial) paymentName(id string) string {
-	payment := t.Ledger.Find(id)
+func paymentName(h *history.History, id string) string {
+	payment := h.Ledger.Find(id)
 	if payment == nil {
 		return id
 	}
@@ -59,7 +65,7 @@ func (t *trial) paymentName(id string) string {
 // fate says what became of a request, as the predicate of a sentence.
 func fate(entry *journal.Entry) string {
 	var seen string
-	switch outcome := told(entry); {
+	switch outcome := history.Told(entry); {
 	case entry.CopyOf != 0:
 		return "committed"
 	case entry.Ending == "":
@@ -90,11 +96,11 @@ func fate(entry *journal.Entry) string {
 }
 
 // caveat owns up to a finding that rests on two attempts looking alike.
-func caveat(from, to *attempt) string {
+func caveat(from, to *history.Attempt) string {
 	switch {
-	case from.doubtful != to.doubtful:
+	case !history.Sure(from, to):
 		return " The attempts were matched by likeness, and other requests fit as well; an " + control.HeaderOperation + " header would settle it."
-	case from.guesses != to.guesses:
+	case history.Guessed(from, to):
 		return " The attempts were matched by likeness; if they are separate orders, say so with an " + control.HeaderOperation + " header."
 	default:
 		return ""
@@ -122,4 +128,26 @@ func enumerate(names []string) string {
 		return shown[0]
 	}
 	return strings.Join(shown[:len(shown)-1], ", ") + " and " + shown[len(shown)-1]
+}
+
+// cite lists the essential requests, and as many of the attempts as fit, oldest first.
+func cite(attempts []*history.Attempt, essential ...journal.ID) []string {
+	var ids []journal.ID
+	add := func(id journal.ID) {
+		if id != 0 && len(ids) < maxCited && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	for _, id := range essential {
+		add(id)
+	}
+	for _, a := range attempts[:min(len(attempts), maxCited)] {
+		add(a.ID)
+	}
+	slices.Sort(ids)
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = id.String()
+	}
+	return names
 }

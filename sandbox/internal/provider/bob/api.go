@@ -19,6 +19,8 @@ const (
 	browserPrefix = "/_sandbox/bob"
 	maxBody       = 1 << 20
 
+	keyVariable, secretVariable = "BOB_API_KEY", "BOB_WEBHOOK_SECRET"
+
 	// unpersisted is the variant of a create that answers 202 (BOB-TX-4).
 	unpersisted = "unpersisted"
 )
@@ -67,9 +69,11 @@ func API() *provider.API {
 		},
 		MaxBody:     maxBody,
 		KeyLifetime: keyLifetime,
+		Throttles:   true,
 		Statuses:    statusNames,
 		Events:      eventStatuses(),
 		Variants:    map[string]string{unpersisted: "Bob answers a Pix create with a 202 whose id is null."},
+		Variables:   []string{keyVariable, secretVariable},
 
 		Credential:    credential,
 		Error:         coreError,

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/bob/pix"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider/bob/schema"
 )
 
@@ -172,7 +173,10 @@ func alphanumeric(s string) string {
 
 func describe(body []byte) provider.Order {
 	o := orderIn(body)
-	described := provider.Order{Label: o.product()}
+	described := provider.Order{Label: o.product(), Customer: o.Customer.Value.Name.Value}
+	if o.cents() > 0 {
+		described.Amount, described.Currency = pix.Amount(o.cents()), "BRL"
+	}
 	if o.Customer.Value.document() != "" && o.cents() > 0 {
 		described.Likeness = []string{o.method().String() + "|" + o.purchase()}
 	}

@@ -99,10 +99,10 @@ func (s *service) Variables() map[string]string {
 	if p == nil {
 		return variables
 	}
-	variables["BOB_WEBHOOK_SECRET"] = p.WebhookSecret
+	variables[secretVariable] = p.WebhookSecret
 	for _, key := range slices.Backward(p.Keys) {
 		if !key.Disabled && !key.isLive() {
-			variables["BOB_API_KEY"] = key.Key + s.Suffix
+			variables[keyVariable] = key.Key + s.Suffix
 		}
 	}
 	return variables

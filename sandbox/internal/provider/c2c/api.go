@@ -14,6 +14,8 @@ const (
 	maxBody      = 64 << 10
 	maxKeyLength = 100
 
+	keyVariable, secretVariable = "C2C_API_KEY", "C2C_SIGNING_SECRET"
+
 	keyLengthProblem = "must have at most 100 characters"
 )
 
@@ -29,6 +31,7 @@ func API() *provider.API {
 		MaxBody:       maxBody,
 		Statuses:      names(statuses),
 		Events:        map[string]string{},
+		Variables:     []string{keyVariable, secretVariable},
 		Credential:    func(request *provider.Request) string { return request.Header.Get(apiKeyHeader) },
 		Error:         func(_ *provider.Request, status int, _ int64) provider.Response { return generic(status).answer("") },
 		Describe:      describe,

@@ -105,7 +105,7 @@ func describe(raw []byte) provider.Order {
 	if err != nil {
 		return provider.Order{}
 	}
-	var order provider.Order
+	order := provider.Order{Customer: parsed.CustomerAccountName.text, Amount: parsed.Amount.text, Currency: parsed.Currency.text}
 	if reference := parsed.MerchantOrderRef; reference.hasText() {
 		order.Label, order.Likeness = reference.text, []string{"reference " + reference.text}
 	}

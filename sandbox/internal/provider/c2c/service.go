@@ -74,11 +74,11 @@ func (s *service) Variables() map[string]string {
 		return variables
 	}
 	open := slices.IndexFunc(enabled, func(key keySettings) bool { return key.SigningSecret == "" })
-	variables["C2C_API_KEY"] = enabled[max(open, 0)].Key + s.env.Suffix
+	variables[keyVariable] = enabled[max(open, 0)].Key + s.env.Suffix
 	// Signing code needs some secret, even for a key that verifies nothing.
-	variables["C2C_SIGNING_SECRET"] = "unverified"
+	variables[secretVariable] = "unverified"
 	if signed := slices.IndexFunc(enabled, func(key keySettings) bool { return key.SigningSecret != "" }); signed >= 0 {
-		variables["C2C_SIGNING_SECRET"] = enabled[signed].SigningSecret
+		variables[secretVariable] = enabled[signed].SigningSecret
 	}
 	return variables
 }

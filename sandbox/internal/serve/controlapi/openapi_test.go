@@ -60,6 +60,8 @@ var parameterHelp = map[string]string{
 	"strict":    "true fails on warnings too.",
 	"ignore":    "Finding ids to mute, separated by commas.",
 	"baseline":  "API:PAYMENTS:KEYS from a run without faults, separated by commas.",
+	"since":     "Leave out the requests up to this one, as after does for the verdict.",
+	"request":   "Only the operations that hold one of these requests, or the payment that it shows.",
 }
 
 func describe(t *testing.T) *openapi3.T {

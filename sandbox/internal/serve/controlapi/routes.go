@@ -57,6 +57,8 @@ func Routes() []Route {
 		{Method: post, Path: "/errands/{id}", summary: "Report what the receiver answered", handle: call.reportWebhook,
 			body: control.ErrandReport{}},
 
+		{Method: get, Path: "/operations", summary: "List the purchases, each with its attempts and payments", handle: call.listOperations,
+			query: paged("since", "baseline", "state", "request"), answer: control.List[control.Operation]{}},
 		{Method: get, Path: "/verdict", summary: "Judge the traffic", handle: call.judge,
 			query: []string{"after", "strict", "ignore", "baseline"}, answer: control.Verdict{}},
 

@@ -2,7 +2,6 @@ package controlapi
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/evidence"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
@@ -24,29 +24,31 @@ func (c call) judge() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var after journal.ID
-	if given := c.query.Get("after"); given != "" {
-		if after, err = journal.ParseID(given); err != nil {
-			return nil, fmt.Errorf("after: %w", err)
-		}
-	}
 	ignore := c.list("ignore")
 	for i, id := range ignore {
 		if ignore[i], err = text.Choose(id, finding.IDs()); err != nil {
 			return nil, fmt.Errorf("ignore: %w", err)
 		}
 	}
-	baseline, err := c.baseline()
+	options, err := c.historyOptions("after")
 	if err != nil {
 		return nil, err
 	}
 
 	c.await(hangUpTime, c.in.Journal.Idle)
 	c.awaitWebhooks(hangUpTime, c.in.Webhooks.Idle)
-	input := verdict.Input{Evidence: evidence.Collect(c.in)}
-	input.After, input.Strict, input.Baseline = after, strict == "true", baseline
-	input.Ignore = slices.Concat(input.Ignore, ignore)
-	return verdict.Judge(input), nil
+	return verdict.Judge(history.Build(evidence.Collect(c.in), options), verdict.Policy{Strict: strict == "true", Ignore: ignore}), nil
+}
+
+// historyOptions reads the baseline, and the parameter that says where the history begins.
+func (c call) historyOptions(begin string) (options history.Options, err error) {
+	if given := c.query.Get(begin); given != "" {
+		if options.After, err = journal.ParseID(given); err != nil {
+			return options, fmt.Errorf("%s: %w", begin, err)
+		}
+	}
+	options.Baseline, err = c.baseline()
+	return options, err
 }
 
 // baseline reads the values of ?baseline=API:PAYMENTS:KEYS. It returns nil if there are none.

@@ -1,0 +1,120 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+)
+
+// look is one of an order's fingerprints. Orders look alike only within an account.
+type look struct {
+	account
+	fingerprint string
+}
+
+// lookReader remembers the last body that it read, since neighbours often have the same one.
+type lookReader struct {
+	last  *Attempt
+	looks []look
+}
+
+// looksOf returns an attempt's looks, the closest first: all its fingerprints at once, then each.
+func (r *lookReader) looksOf(a *Attempt) []look {
+	if r.last != nil && accountOf(r.last.Entry) == accountOf(a.Entry) && bytes.Equal(r.last.Body, a.Body) {
+		return r.looks
+	}
+	fingerprints := a.API.Describe(a.Body).Likeness
+	r.last, r.looks = a, nil
+	if len(fingerprints) > 1 {
+		r.looks = append(r.looks, look{accountOf(a.Entry), strings.Join(fingerprints, "\x00")})
+	}
+	for _, fingerprint := range fingerprints {
+		r.looks = append(r.looks, look{accountOf(a.Entry), fingerprint})
+	}
+	return r.looks
+}
+
+// candidate is an open operation whose attempts had all ended at the mark since.
+type candidate struct {
+	op    *Operation
+	since journal.ID
+	taken bool
+}
+
+// stack holds the candidates with one look, the latest on top.
+type stack struct {
+	candidates []*candidate
+	// contested is the latest request that fitted several, all those before it here among them.
+	contested journal.ID
+	// matched is the latest attempt that took a candidate from here.
+	matched *Attempt
+}
+
+// matcher finds the open operation that a new one continues.
+type matcher struct {
+	lookReader
+	stacks map[look]*stack
+	// open counts the candidates that were not taken, so that most bodies need never be read.
+	open map[account]int
+	// busyUntil marks the end of the last attempt that was matched.
+	busyUntil journal.ID
+}
+
+func (m *matcher) offer(c *candidate) {
+	about := c.op.doubt.about
+	m.open[accountOf(about.Entry)]++
+	for _, l := range m.looksOf(about) {
+		if m.stacks[l] == nil {
+			m.stacks[l] = &stack{}
+		}
+		m.stacks[l].candidates = append(m.stacks[l].candidates, c)
+	}
+}
+
+// match returns the operation that an attempt with a new key continues, or nil. Where several
+// requests fit, it sets Unsure: on this attempt, or on an earlier one that this one rivals.
+func (m *matcher) match(a *Attempt) *Operation {
+	if m.open[accountOf(a.Entry)] == 0 && a.ID > m.busyUntil {
+		return nil
+	}
+	var stacks []*stack
+	var chosen *candidate
+	for _, l := range m.looksOf(a) {
+		if s := m.stacks[l]; s != nil {
+			stacks, chosen = append(stacks, s), cmp.Or(chosen, s.top(a.ID))
+		}
+	}
+	if chosen == nil {
+		// Had it come a moment sooner, this one would have been the successor.
+		for _, s := range stacks {
+			if s.matched != nil && a.ID <= s.matched.EndMark {
+				s.matched.Unsure = true
+			}
+		}
+		return nil
+	}
+
+	chosen.taken = true
+	m.open[accountOf(a.Entry)]--
+	m.busyUntil = max(m.busyUntil, a.EndMark)
+	for _, s := range stacks {
+		if s.top(a.ID) != nil {
+			s.contested = a.ID
+		}
+		a.Unsure, s.matched = a.Unsure || chosen.since < s.contested, a
+	}
+	return chosen.op
+}
+
+// top returns the latest candidate that is open for that request. Requests come in order, so one
+// that is not will never be again.
+func (s *stack) top(id journal.ID) *candidate {
+	for ; len(s.candidates) > 0; s.candidates = s.candidates[:len(s.candidates)-1] {
+		if c := s.candidates[len(s.candidates)-1]; !c.taken && c.op.openAt(id) {
+			return c
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
+)
+
+// severity is an error for a finding that means lost or doubled money, if the evidence is sure.
+func severity(id string, unsure bool) control.Severity {
+	if unsure || slices.Index(finding.IDs(), id) >= slices.Index(finding.IDs(), finding.ProviderDuplicate) {
+		return control.SeverityWarning
+	}
+	return control.SeverityError
+}
+
+// Policy says which findings count. All excuses are here. The sandbox applies it with Strict and
+// Ignore alone; whoever ran the client knows the rest, and applies it again.
+type Policy struct {
+	Strict bool
+	// Ignore holds finding IDs, in their exact spelling.
+	Ignore []string
+
+	// ExitCode is the client's. For one that is no process, 1 means that it failed.
+	ExitCode int
+	// Stopped is true if the client ran out of time. What it left undone then says nothing.
+	Stopped bool
+	// Exhausted is true if the client may give up, and did so fairly.
+	Exhausted bool
+}
+
+// GiveUpIDs returns the findings that a correct client gets when its attempts run out. None of them
+// is needed to catch a client that goes on to pay again.
+func GiveUpIDs() []string {
+	return []string{finding.OrphanedPayment, finding.MissingPayment, finding.ClientFailed, finding.GaveUp}
+}
+
+// Exhausted reports whether a client gave up, and only ever after a fair number of attempts with one
+// key or after it had heard of the payment.
+func Exhausted(operations []control.Operation) bool {
+	exhausted := false
+	for _, op := range operations {
+		switch {
+		case op.State != string(history.Open) && op.State != string(history.Throttled):
+		case op.Tries >= history.FairAttempts:
+			exhausted = true
+		case !slices.ContainsFunc(op.Payments, func(p control.OperationPayment) bool { return p.HeardBy != "" }):
+			return false
+		}
+	}
+	return exhausted
+}
+
+// SkipsCheck reports whether a check of the merchant's own must be left out: the client gave up where
+// a scenario with those ignored findings lets it, so its records cannot match the ledger yet.
+func (p Policy) SkipsCheck(scenarioIgnores []string) bool {
+	judged := func(id string) bool { return !slices.Contains(scenarioIgnores, id) }
+	return p.Exhausted || p.ExitCode != 0 && !slices.ContainsFunc(GiveUpIDs(), judged)
+}
+
+// GivingUpHides reports whether a scenario that ignores the GiveUpIDs would lose this finding.
+func (p Policy) GivingUpHides(id string) bool {
+	return slices.Contains(GiveUpIDs(), id) || id == finding.Expectation && p.SkipsCheck(GiveUpIDs())
+}
+
+// excuses reports whether a finding is left out.
+func (p Policy) excuses(id string) bool {
+	givingUp := slices.Contains(GiveUpIDs(), id)
+	return slices.Contains(p.Ignore, id) ||
+		p.Stopped && (givingUp || id == finding.Expectation) ||
+		p.Exhausted && givingUp && id != finding.GaveUp
+}
+
+// fails reports whether a finding that is kept fails the verdict.
+func (p Policy) fails(f control.Finding) bool {
+	return f.Severity == control.SeverityError || p.Strict && (!p.Exhausted || f.ID != finding.GaveUp)
+}
+
+// Apply takes the excused findings out of a verdict, orders the others, and sets the result.
+func (p Policy) Apply(found control.Verdict) control.Verdict {
+	kept := slices.DeleteFunc(append([]control.Finding{}, found.Findings...), func(f control.Finding) bool { return p.excuses(f.ID) })
+	if len(kept) == 0 && p.ExitCode != 0 && !p.excuses(finding.ClientFailed) {
+		kept = append(kept, clientFailed(p.ExitCode))
+	}
+	ids := finding.IDs()
+	slices.SortStableFunc(kept, func(a, b control.Finding) int {
+		// "error" sorts before "warning".
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), slices.Index(ids, a.ID)-slices.Index(ids, b.ID))
+	})
+	found.Findings = kept
+	switch {
+	case slices.ContainsFunc(kept, p.fails):
+		found.Result = control.Fail
+	case len(found.Reasons) > 0:
+		found.Result = control.Inconclusive
+	default:
+		found.Result = control.Pass
+	}
+	return found
+}
