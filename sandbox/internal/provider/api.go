@@ -23,6 +23,8 @@ type API struct {
 	MaxBody int
 	// KeyLifetime is how long a key stays bound. Zero means for ever.
 	KeyLifetime time.Duration
+	// KeyBusyStatus answers a retry while its key is in flight. It is zero if such a retry waits.
+	KeyBusyStatus int
 	// Throttles is true if the provider documents a 429.
 	Throttles bool
 	// Statuses lists every status that Payment.Move knows.

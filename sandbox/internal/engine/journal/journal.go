@@ -23,6 +23,7 @@ type Journal struct {
 	bytes   int
 	last    ID
 	running map[ID]*Entry
+	loss    Loss
 	changed changes.Signal
 }
 
@@ -58,6 +59,9 @@ func (j *Journal) Update(entry *Entry, change func(entry *Entry, latest ID)) {
 	change(entry, j.last)
 	if !entry.Running() {
 		delete(j.running, entry.ID)
+		if position < 0 {
+			j.loss.add(entry)
+		}
 	}
 	if position >= 0 {
 		j.account(entry)
@@ -75,6 +79,9 @@ func (j *Journal) account(entry *Entry) {
 	entry.size = int32(size)
 	for len(j.entries) > j.maxEntries || j.bytes > j.maxBytes && len(j.entries) > 1 {
 		j.bytes -= int(j.entries[0].size)
+		if !j.entries[0].Running() {
+			j.loss.add(j.entries[0])
+		}
 		j.entries[0] = nil
 		j.entries = j.entries[1:]
 	}
@@ -86,6 +93,7 @@ type Snapshot struct {
 	Entries []*Entry
 	// Dropped is the ID of the newest entry that was dropped, or zero.
 	Dropped ID
+	Loss    Loss
 }
 
 // After returns the entries that arrived after the given one.
@@ -97,13 +105,15 @@ func (s Snapshot) After(id ID) []*Entry {
 func (j *Journal) Snapshot() Snapshot {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	entries := slices.Clone(j.entries)
+	entries, loss := slices.Clone(j.entries), j.loss
 	for id, entry := range j.running {
 		if position := j.position(id); position >= 0 {
 			entries[position] = new(*entry)
+		} else {
+			loss.add(entry)
 		}
 	}
-	return Snapshot{Entries: entries, Dropped: j.last - ID(len(entries))}
+	return Snapshot{Entries: entries, Dropped: j.last - ID(len(entries)), Loss: loss}
 }
 
 // Latest returns the ID of the latest arrival.

@@ -60,8 +60,6 @@ type Delivery struct {
 	reason   string
 	faults   []control.Hit
 	attempts []attempt
-	// acknowledged is the journal's latest ID when the first attempt that got a 2xx was sent.
-	acknowledged journal.ID
 	// due is when, on the sandbox clock, the latest attempt was due or, if awaitsRetry is set, the next is.
 	due         time.Time
 	awaitsRetry bool
@@ -79,6 +77,7 @@ type Delivery struct {
 // attempt is one POST. What it sent is not kept, since request can build it again from the time.
 type attempt struct {
 	sent   time.Time
+	span   Span
 	status int
 	// reply is the receiver's body or, without a status, the error. Most attempts get the same one.
 	// Interning it saves 20% of a delivery's memory with a 150-byte body, and 60% with 1 KiB.
@@ -109,10 +108,7 @@ func (d *Delivery) record(sent time.Time, mark journal.ID, answer Answer, err er
 	if err != nil {
 		answer.Body = err.Error()
 	}
-	if answer.Status/100 == 2 && d.acknowledged == 0 {
-		d.acknowledged = mark
-	}
-	d.attempts = append(d.attempts, attempt{sent, answer.Status, unique.Make(answer.Body)})
+	d.attempts = append(d.attempts, attempt{sent, Span{mark, d.sender.config.Journal.Latest()}, answer.Status, unique.Make(answer.Body)})
 	d.markTried()
 }
 

@@ -28,10 +28,15 @@ type Record struct {
 	Answers []int
 	// Queued is the journal's latest ID when the delivery was queued.
 	Queued journal.ID
-	// Acknowledged is the journal's latest ID when the first attempt that got a 2xx was sent. Its
-	// answer would be too late a mark: a receiver may act on a webhook before it answers.
-	Acknowledged journal.ID
+	// Spans holds when each of those attempts was under way.
+	Spans []Span
 }
+
+// Span is the journal's latest ID at the start and at the end of an attempt.
+type Span struct{ From, To journal.ID }
+
+// Holds reports whether a request arrived during the span.
+func (s Span) Holds(id journal.ID) bool { return s.From < id && id <= s.To }
 
 // Accepted reports whether the receiver ever answered 2xx.
 func (r *Record) Accepted() bool {
@@ -54,13 +59,13 @@ func (s *Sender) Snapshot() Snapshot {
 	defer s.mu.Unlock()
 	snapshot := Snapshot{Records: make([]Record, len(s.deliveries)), Dropped: int(s.last) > len(s.deliveries), DroppedAt: s.droppedAt}
 	for i, d := range s.deliveries {
-		answers := make([]int, len(d.attempts))
+		answers, spans := make([]int, len(d.attempts)), make([]Span, len(d.attempts))
 		for i, a := range d.attempts {
-			answers[i] = a.status
+			answers[i], spans[i] = a.status, a.span
 		}
 		snapshot.Records[i] = Record{
 			ID: d.ID.String(), API: d.API.Name, Event: d.Event, Payment: d.Payment, Invalid: d.invalid(), Faults: d.faults,
-			Pending: d.state == pending, Answers: answers, Queued: d.queued, Acknowledged: d.acknowledged,
+			Pending: d.state == pending, Answers: answers, Queued: d.queued, Spans: spans,
 		}
 	}
 	return snapshot

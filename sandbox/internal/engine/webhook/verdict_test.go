@@ -25,7 +25,7 @@ func judged(t *testing.T, s *harness.Sandbox) string {
 
 func always(status int) func(harness.Hook) int { return func(harness.Hook) int { return status } }
 
-func TestAnAcknowledgedWebhookTellsOfALostPayment(t *testing.T) {
+func TestAnAcknowledgedWebhookExcusesLittle(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
 		answer func(harness.Hook) int
@@ -33,12 +33,12 @@ func TestAnAcknowledgedWebhookTellsOfALostPayment(t *testing.T) {
 		newKey bool
 		want   string
 	}{
-		"acknowledged": {answer: careful, want: "pass"},
+		"acknowledged": {answer: careful, want: "pass orphaned-payment"},
 		"refused":      {answer: always(500), want: "fail orphaned-payment refused-good-webhook"},
 		"dropped":      {answer: careful, rule: "{at: webhook, do: drop}", want: "fail orphaned-payment"},
 		"on its way":   {answer: careful, rule: "{at: webhook, do: delay, for: 1h}", want: "inconclusive"},
-		// A client that knows of the first payment has decided to buy again.
-		"acknowledged, then a new key": {answer: careful, newKey: true, want: "pass"},
+		// A 200 does not show that the receiver made anything of the event.
+		"acknowledged, then a new key": {answer: careful, newKey: true, want: "fail duplicate-payment key-changed orphaned-payment"},
 		"dropped, then a new key":      {answer: careful, rule: "{at: webhook, do: drop}", newKey: true, want: "fail duplicate-payment key-changed orphaned-payment"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -20,14 +20,15 @@ type Hearing struct {
 	// Announced is true while a valid webhook waits for its first attempt.
 	Announced bool
 
-	// known marks when the client surely knew of it.
-	known journal.ID
+	// known marks when the client surely knew of it, and glimpsed when it first may have.
+	known, glimpsed journal.ID
+	deliveries      []*webhook.Record
 }
 
 // Heard reports whether the client heard of the payment in any way.
 func (h *Hearing) Heard() bool { return h.Shown != nil || h.Listed != nil || h.Webhook != nil }
 
-var unheard = Hearing{known: Never}
+var unheard = Hearing{known: Never, glimpsed: Never}
 
 // Hearing returns how the client heard of a payment.
 func (h *History) Hearing(payment string) *Hearing { return cmp.Or(h.hearings[payment], &unheard) }
@@ -41,35 +42,81 @@ func (h *History) hear(payment string) *Hearing {
 
 func (h *History) readHearings() {
 	h.hearings, h.lists = make(map[string]*Hearing, len(h.Attempts)), map[account][]journal.ID{}
+	// A webhook sets no mark. Shops answer 200 to events that they throw away.
 	for _, d := range h.Deliveries {
-		switch {
+		heard := h.hear(d.Payment)
+		switch heard.deliveries = append(heard.deliveries, d); {
 		case d.Invalid:
 		case d.Accepted():
-			heard := h.hear(d.Payment)
-			heard.Webhook, heard.known = cmp.Or(heard.Webhook, d), min(heard.known, d.Acknowledged)
+			heard.Webhook = cmp.Or(heard.Webhook, d)
 		case d.Pending && len(d.Answers) == 0:
-			h.hear(d.Payment).Announced = true
+			heard.Announced = true
 		}
 	}
-	for _, entry := range h.Requests {
+	for _, entry := range slices.Concat(h.earlierAnswers(), h.Requests) {
 		if Told(entry).Succeeded() {
 			h.readAnswer(entry)
 		}
 	}
 }
 
+// earlierAnswers returns the requests before the history that showed a payment which it replays. What
+// a client knows does not depend on where the history begins.
+func (h *History) earlierAnswers() (earlier []*journal.Entry) {
+	replayed := map[string]bool{}
+	for _, a := range h.Attempts {
+		if h.After != 0 && a.Replayed && !a.Delivered() {
+			replayed[a.Payment] = true
+		}
+	}
+	for _, entry := range h.Journal.Entries {
+		if len(replayed) == 0 || entry.ID > h.After {
+			break
+		}
+		if replayed[entry.Payment] && !entry.Ignored {
+			earlier = append(earlier, entry)
+		}
+	}
+	return earlier
+}
+
+// prompts reports whether a request is a read that the receiver made while it handled a webhook. A
+// receiver may look a payment up, find no order for it, and drop it.
+func (h *Hearing) prompts(entry *journal.Entry) bool {
+	return entry.Kind != provider.Create && slices.ContainsFunc(h.deliveries, func(d *webhook.Record) bool {
+		return slices.ContainsFunc(d.Spans, func(s webhook.Span) bool { return s.Holds(entry.ID) })
+	})
+}
+
 func (h *History) readAnswer(entry *journal.Entry) {
 	if entry.Payment != "" {
 		heard := h.hear(entry.Payment)
-		heard.Shown, heard.known = cmp.Or(heard.Shown, entry), min(heard.known, entry.EndMark)
+		heard.Shown, heard.glimpsed = cmp.Or(heard.Shown, entry), min(heard.glimpsed, entry.EndMark)
+		if entry.EndMark < heard.known && !heard.prompts(entry) {
+			heard.known = entry.EndMark
+		}
 	}
 	for _, payment := range entry.Answer.Listed {
 		heard := h.hear(payment)
-		heard.Listed, heard.known = cmp.Or(heard.Listed, entry), min(heard.known, entry.EndMark)
+		heard.Listed, heard.glimpsed = cmp.Or(heard.Listed, entry), min(heard.glimpsed, entry.EndMark)
 	}
 	if entry.Kind == provider.List && entry.Caller != nil {
 		h.lists[accountOf(entry)] = append(h.lists[accountOf(entry)], entry.ID)
 	}
+}
+
+// Glimpse returns a request that may have shown the client a payment of the operation before it sent
+// that attempt, or nil.
+func (h *History) Glimpse(op *Operation, before *Attempt) *journal.Entry {
+	for _, p := range op.Payments {
+		if heard := h.Hearing(p.Payment); heard.glimpsed < before.ID {
+			if heard.Listed != nil && heard.Listed.EndMark < before.ID {
+				return heard.Listed
+			}
+			return heard.Shown
+		}
+	}
+	return nil
 }
 
 // ListBetween returns a list of payments that the client read between two attempts, or zero.

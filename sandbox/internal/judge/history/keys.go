@@ -156,10 +156,10 @@ func (k *Key) sameTerms(a *Attempt) bool {
 	}
 }
 
-// movedOn reports whether the client knew of the holder's payment, and then sent an order that does
+// movedOn reports whether the client was shown the holder's payment, and then sent an order that does
 // not look like it.
 func (h *History) movedOn(holder, a *Attempt) bool {
-	if !holder.Committed || h.Hearing(holder.Payment).known >= a.ID {
+	if !holder.Committed || h.Hearing(holder.Payment).glimpsed >= a.ID {
 		return false
 	}
 	before, after := a.API.Describe(holder.Body).Likeness, a.API.Describe(a.Body).Likeness

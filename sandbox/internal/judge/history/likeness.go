@@ -37,8 +37,8 @@ func (h *History) joinAlike() {
 		}
 		if head := m.match(arrival); head != nil {
 			heads[op], arrival.purchase.operation, arrival.Link = head, head, ByLikeness
-			// A dropped webhook may have closed the operation.
-			arrival.Unsure = arrival.Unsure || h.LacksWebhooks()
+			// A client that recognised the payment has decided to buy again.
+			arrival.Unsure = arrival.Unsure || head.glimpsed < arrival.ID
 			for _, a := range op.Attempts {
 				h.extend(head, a)
 			}

@@ -16,10 +16,12 @@ type Operation struct {
 	Payments []*Payment
 	// Heard is true if the client heard, in any way, of a payment that an attempt made or replayed.
 	Heard bool
+	// Partial is true if a request that the journal dropped may have told the client the outcome.
+	Partial bool
 
 	doubt doubt
-	// known marks when the client first knew of a payment, and ended when the last attempt ended.
-	known, ended journal.ID
+	// known and glimpsed are the earliest such marks of its payments. ended is when the last attempt ended.
+	known, glimpsed, ended journal.ID
 	// resumed is true if the order was only throttled, and came again under another key.
 	resumed bool
 }
@@ -43,7 +45,7 @@ func (op *Operation) State() State {
 	switch {
 	case op.ended == Never:
 		return Waiting
-	case op.known != Never:
+	case op.known != Never || op.Partial:
 		return Closed
 	case op.doubt.about != nil:
 		return Open
@@ -73,15 +75,18 @@ func (op *Operation) Tries() []*Attempt {
 }
 
 // openAt reports whether the client was in doubt when it sent that request.
-func (op *Operation) openAt(id journal.ID) bool { return op.doubt.about != nil && op.known >= id }
+func (op *Operation) openAt(id journal.ID) bool {
+	return op.doubt.about != nil && op.known >= id && !op.Partial
+}
 
 // group makes an operation of each purchase.
 func (h *History) group() {
+	partial := h.partialPurchases()
 	for _, a := range h.Attempts {
 		p := a.purchase
 		switch {
 		case p.operation == nil:
-			p.operation = &Operation{Name: p.name, known: Never}
+			p.operation = &Operation{Name: p.name, Partial: partial[p], known: Never, glimpsed: Never}
 			h.Operations = append(h.Operations, p.operation)
 		case p.name != "" && !a.SharesKey(p.operation.Last()):
 			a.Link = ByHeader
@@ -109,5 +114,6 @@ func (h *History) extend(op *Operation, a *Attempt) {
 }
 
 func (op *Operation) learn(heard *Hearing) {
-	op.known, op.Heard = min(op.known, heard.known), op.Heard || heard.Heard()
+	op.known, op.glimpsed = min(op.known, heard.known), min(op.glimpsed, heard.glimpsed)
+	op.Heard = op.Heard || heard.Heard()
 }

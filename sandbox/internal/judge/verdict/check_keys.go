@@ -69,6 +69,9 @@ func reusedKeys(h *history.History) (facts []fact) {
 // template that was never filled in.
 var placeholder = regexp.MustCompile(`(?i)^(?:[a-z]+[-_:./ ]+)*(?:undefined|null|nil|none|nan|<nil>|%!\w\(.*\)|\[object \w+\]|<.+ at 0x[0-9a-f]+>|[$#]?\{\{? ?[a-z_][\w.()]* ?\}\}?|0{8}(?:-0{4}){3}-0{12})$`)
 
+// maxPlaceholder spares the pattern, which is slow, the keys that are too long to be one.
+const maxPlaceholder = 256
+
 // missingKeys finds, for each API, the creates with no key, and each key that is a placeholder.
 func missingKeys(h *history.History) (facts []fact) {
 	for _, api := range slices.Sorted(maps.Keys(h.Usage)) {
@@ -82,7 +85,7 @@ func missingKeys(h *history.History) (facts []fact) {
 			facts = append(facts, fact{tell: func() control.Finding { return tellNoKey(keyless) }})
 		}
 		for _, k := range h.Keys {
-			if a := k.Holder; a.API.Name == api && placeholder.MatchString(a.Key) {
+			if a := k.Holder; a.API.Name == api && len(a.Key) <= maxPlaceholder && placeholder.MatchString(a.Key) {
 				facts = append(facts, fact{tell: func() control.Finding { return tellPlaceholder(a) }})
 			}
 		}

@@ -20,7 +20,7 @@ func duplicatePayments(h *history.History) (facts []fact) {
 			second = repeats[0]
 		}
 		facts = append(facts, fact{unsure: len(repeats) == 0, tell: func() control.Finding {
-			return tellDuplicate(op, payments, payments[second-1], payments[second])
+			return tellDuplicate(h, op, payments, payments[second-1], payments[second])
 		}})
 	}
 	return facts
@@ -51,19 +51,22 @@ func providerDuplicates(h *history.History) (facts []fact) {
 // orphanedPayments finds the payments that no answer or read showed to the client.
 func orphanedPayments(h *history.History) (facts []fact) {
 	for op, p := range unshownPayments(h) {
-		if heard := h.Hearing(p.Payment); !heard.Announced {
+		if heard := h.Hearing(p.Payment); heard.Webhook != nil || !heard.Announced {
 			facts = append(facts, fact{unsure: heard.Heard() || h.LacksWebhooks(), tell: func() control.Finding { return tellOrphan(h, op, p) }})
 		}
 	}
 	return facts
 }
 
-// unshownPayments leaves out the operations whose client still waits for an answer.
+// unshownPayments leaves out the operations whose client still waits for an answer, or may have had one.
 func unshownPayments(h *history.History) iter.Seq2[*history.Operation, *history.Payment] {
 	return func(yield func(*history.Operation, *history.Payment) bool) {
 		for _, op := range h.Operations {
+			if op.Partial || op.State() == history.Waiting {
+				continue
+			}
 			for _, p := range op.Own() {
-				if heard := h.Hearing(p.Payment); heard.Shown == nil && heard.Webhook == nil && op.State() != history.Waiting && !yield(op, p) {
+				if h.Hearing(p.Payment).Shown == nil && !yield(op, p) {
 					return
 				}
 			}

@@ -10,7 +10,7 @@ import (
 // notify adds a webhook for the oldest payment, as if it were sent now.
 func (s *shop) notify(d webhook.Record, faults ...control.Action) {
 	d.ID, d.API, d.Event, d.Payment = "webhook_1", "bob", "transaction.paid", s.Payments()[0].ID
-	d.Queued, d.Acknowledged = s.in().Journal.Latest(), s.in().Journal.Latest()
+	d.Queued = s.in().Journal.Latest()
 	for _, fault := range faults {
 		d.Faults = append(d.Faults, control.Hit{At: control.AtWebhook, Do: fault})
 	}
@@ -28,13 +28,13 @@ func pending(answers ...int) webhook.Record {
 func TestWebhooksTellOfPayments(t *testing.T) {
 	lost := func(s *shop) { s.under(lostAnswer, pix("a")) }
 	cases{
-		"acknowledged":            {func(s *shop) { lost(s); s.notify(valid(200)) }, "pass", ""},
-		"acknowledged on a retry": {func(s *shop) { lost(s); s.notify(valid(0, 500, 204)) }, "pass", ""},
+		"acknowledged":            {func(s *shop) { lost(s); s.notify(valid(200)) }, "pass orphaned-payment?", "only by a webhook"},
+		"acknowledged on a retry": {func(s *shop) { lost(s); s.notify(valid(0, 500, 204)) }, "pass orphaned-payment?", ""},
 		"refused":                 {func(s *shop) { lost(s); s.notify(valid(500)) }, "fail orphaned-payment gave-up? refused-good-webhook?", ""},
 		"forged":                  {func(s *shop) { lost(s); s.notify(forged(200)) }, "fail orphaned-payment gave-up? accepted-bad-webhook?", ""},
 		"on its way":              {func(s *shop) { lost(s); s.notify(pending()) }, "inconclusive gave-up?", "a webhook is on its way"},
-		"before an equal order":   {func(s *shop) { lost(s); s.notify(valid(200)); s.send(pix("b")) }, "pass", ""},
-		"after a new key":         {func(s *shop) { lost(s); s.send(pix("b")); s.notify(valid(200)) }, "fail duplicate-payment key-changed", ""},
+		"before an equal order":   {func(s *shop) { lost(s); s.notify(valid(200)); s.send(pix("b")) }, "fail duplicate-payment key-changed orphaned-payment?", ""},
+		"after a new key":         {func(s *shop) { lost(s); s.send(pix("b")); s.notify(valid(200)) }, "fail duplicate-payment key-changed orphaned-payment?", ""},
 	}.run(t)
 }
 
@@ -77,7 +77,7 @@ func TestWebhooksOutOfView(t *testing.T) {
 	}
 	// This one may have told the client of the payment.
 	in.Webhooks.DroppedAt = 2
-	if got, want := summary(judge(in, 1)), "inconclusive duplicate-payment? key-changed? orphaned-payment?"; got != want {
+	if got, want := summary(judge(in, 1)), "fail duplicate-payment key-changed orphaned-payment?"; got != want {
 		t.Errorf("with webhooks dropped: got %q, want %q", got, want)
 	}
 }

@@ -36,9 +36,9 @@ func TestLikeness(t *testing.T) {
 				finish()
 			}, apart, "",
 		},
-		"closed by a list": {func(s *shop) { s.under(lostAnswer, pix("a")); s.list(); s.send(pix("b")) }, "pass orphaned-payment?", ""},
-		"closed by a read": {func(s *shop) { s.under(lostAnswer, pix("a")); s.send(s.read(), pix("b")) }, "pass", ""},
-		"closed for good":  {func(s *shop) { s.send(pix("a")); s.under(lostAnswer, pix("a"), pix("b")) }, "pass", ""},
+		"a list makes it unsure": {func(s *shop) { s.under(lostAnswer, pix("a")); s.list(); s.send(pix("b")) }, "pass duplicate-payment? key-changed? orphaned-payment?", "req_2 (GET /api/v1/transactions) showed the first payment"},
+		"closed by a read":       {func(s *shop) { s.under(lostAnswer, pix("a")); s.send(s.read(), pix("b")) }, "pass", ""},
+		"closed for good":        {func(s *shop) { s.send(pix("a")); s.under(lostAnswer, pix("a"), pix("b")) }, "pass", ""},
 		"a read afterwards is too late": {
 			func(s *shop) { s.under(lostAnswer, pix("a"), pix("b")); s.send(s.read()) }, "fail duplicate-payment key-changed", "",
 		},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
@@ -28,6 +29,7 @@ func reasons(h *history.History) []string {
 		add(true, "Rule %s (%s at %s) never fired, so the client was not put to that test.", fault.ID, fault.Do, fault.At)
 	}
 	add(len(idle) > maxCited, "%s never fired either.", text.Count(len(idle)-maxCited, "more rule"))
+	reasons = append(reasons, refusedThens(h)...)
 	add(h.Running > 0, "The sandbox is still at work on %s. Wait, or release what a fault holds, and ask again.", text.Count(h.Running, "request"))
 
 	announced, unsent := announcedPayments(h), unsentWebhooks(h)
@@ -35,7 +37,9 @@ func reasons(h *history.History) []string {
 	add(unsent > 0, "The receiver has yet to answer %s that a fault changed. Wait, and ask again.", text.Count(unsent, "webhook"))
 	add(unsent == 0 && noReceiverAnswered(h), "No receiver answered any webhook, so the webhook faults tested nothing. The list of webhooks says why.")
 
-	add(h.LacksRequests(), "The journal was full, and dropped the requests up to %s. Judge only what followed, reset between tests, or raise --max-journal-entries and --max-journal-mib.", h.Journal.Dropped)
+	add(h.LacksRequests() || slices.ContainsFunc(h.Operations, func(op *history.Operation) bool { return op.Partial }),
+		"The journal was full, and dropped the requests up to %s%s. Judge only what followed, reset between tests, or raise --max-journal-entries and --max-journal-mib.",
+		h.Journal.Dropped, lossWords(h.Journal.Loss))
 	add(h.LacksWebhooks(), "The list of webhooks was full, and dropped the oldest. Reset the sandbox between tests, or raise --max-webhooks.")
 	add(h.OverLimit != 0, "%s was refused by one of the sandbox's own limits, which the provider does not have. Reset the sandbox between tests.", h.OverLimit)
 	if replay := oldReplay(h); replay != nil {
@@ -44,10 +48,33 @@ func reasons(h *history.History) []string {
 	return reasons
 }
 
+// refusedThens tells of the first refusal of each rule's `then`.
+func refusedThens(h *history.History) (reasons []string) {
+	told := map[string]bool{}
+	for _, entry := range h.Requests {
+		for _, hit := range entry.Faults {
+			if hit.Refused != "" && !told[hit.Fault] && len(told) < maxCited {
+				told[hit.Fault] = true
+				reasons = append(reasons, text.Printable(fmt.Sprintf(
+					"Rule %s fired on %s, but its `then` was not carried out: %s. The client was not put to that test.", hit.Fault, entry.ID, hit.Refused)))
+			}
+		}
+	}
+	return reasons
+}
+
+func lossWords(loss journal.Loss) string {
+	words := fmt.Sprintf(": %s, which made %s", text.Count(loss.Creates, "create"), text.Count(loss.Payments, "payment"))
+	if loss.Unanswered > 0 {
+		words += fmt.Sprintf(". The answer was lost for %d of those, the first being %s, so a double charge may be among them", loss.Unanswered, loss.FirstUnanswered)
+	}
+	return words
+}
+
 // announcedPayments counts the payments that a webhook on its way may yet tell the client of.
 func announcedPayments(h *history.History) (count int) {
 	for _, p := range unshownPayments(h) {
-		if h.Hearing(p.Payment).Announced {
+		if heard := h.Hearing(p.Payment); heard.Announced && heard.Webhook == nil {
 			count++
 		}
 	}

@@ -31,7 +31,7 @@ func TestBaseline(t *testing.T) {
 		},
 		"charged again though a list showed it": {
 			func(s *shop) { s.baseline("bob", 1, 1); s.under(lostAnswer, pix("a")); s.list(); s.send(pix("b")) },
-			"fail duplicate-payment orphaned-payment?", "seems to have been charged twice",
+			"fail duplicate-payment duplicate-payment? key-changed? orphaned-payment?", "seems to have been charged twice",
 		},
 		"a duplicate is told once": {func(s *shop) { s.baseline("bob", 1, 1); s.under(lostAnswer, pix("a"), pix("b")) }, doubled, ""},
 		"one fewer": {

@@ -96,8 +96,11 @@ func fate(entry *journal.Entry) string {
 }
 
 // caveat owns up to a finding that rests on two attempts looking alike.
-func caveat(from, to *history.Attempt) string {
-	switch {
+func caveat(h *history.History, op *history.Operation, from, to *history.Attempt) string {
+	switch glimpse := h.Glimpse(op, to); {
+	case !history.Sure(from, to) && glimpse != nil:
+		return fmt.Sprintf(" The attempts were matched by likeness. In between, %s showed the first payment, but traffic cannot show whether the client recognised it; an %s header would settle it.",
+			requestName(glimpse), control.HeaderOperation)
 	case !history.Sure(from, to):
 		return " The attempts were matched by likeness, and other requests fit as well; an " + control.HeaderOperation + " header would settle it."
 	case history.Guessed(from, to):
@@ -106,6 +109,17 @@ func caveat(from, to *history.Attempt) string {
 		return ""
 	}
 }
+
+// unknownOutcomes names what leaves a client of an API, which may be nil, in doubt.
+func unknownOutcomes(api *provider.API) []string {
+	outcomes := []string{"a timeout", "a broken connection", "a 5xx"}
+	if api != nil && api.KeyBusyStatus != 0 {
+		outcomes = append(outcomes, fmt.Sprint("an in-flight ", api.KeyBusyStatus))
+	}
+	return outcomes
+}
+
+func retryable(api *provider.API) string { return enumerate(append(unknownOutcomes(api), "a 429")) }
 
 func times(n int) string {
 	if n == 2 {

@@ -38,12 +38,12 @@ func tellKeyChange(h *history.History, op *history.Operation, retry *history.Att
 	left := retry.Leaves
 	change, fix := keyChange(left, retry)
 	list, looked := h.ListBetween(left, retry), ""
-	if list != 0 {
+	if list != 0 && h.Glimpse(op, retry) == nil {
 		looked = fmt.Sprintf(" The client listed payments (%s) and saw none, but a slow request can still land after that.", list)
 	}
 	return control.Finding{
 		Message: fmt.Sprintf("%s was retried without its first key while the outcome was unknown. %s %s.%s %s %s, and %s.%s",
-			label(left), attemptName(left), fate(left.Entry), looked, attemptName(retry), change, fate(retry.Entry), caveat(left, retry)),
+			label(left), attemptName(left), fate(left.Entry), looked, attemptName(retry), change, fate(retry.Entry), caveat(h, op, left, retry)),
 		Fix:      fix,
 		Requests: cite(op.Attempts, left.ID, retry.ID, list),
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
-func tellDuplicate(op *history.Operation, payments []*history.Payment, first, second *history.Payment) control.Finding {
+func tellDuplicate(h *history.History, op *history.Operation, payments []*history.Payment, first, second *history.Payment) control.Finding {
 	cause, fix := secondPayment(first, second)
 	verb := "was"
 	if !history.Sure(first.By, second.By) {
@@ -15,7 +15,7 @@ func tellDuplicate(op *history.Operation, payments []*history.Payment, first, se
 	}
 	told := control.Finding{
 		Message: fmt.Sprintf("%s %s charged %s. %s %s. %s%s",
-			label(first.By), verb, times(len(payments)), commitName(first), fate(first.Entry), cause, caveat(first.By, second.By)),
+			label(first.By), verb, times(len(payments)), commitName(first), fate(first.Entry), cause, caveat(h, op, first.By, second.By)),
 		Fix:      fix,
 		Requests: cite(op.Attempts, first.ID, first.By.ID, second.ID, second.By.ID),
 	}
@@ -54,7 +54,7 @@ func tellOrphan(h *history.History, op *history.Operation, p *history.Payment) c
 	order, payment, story := label(p.By), paymentName(h, p.Payment), commitName(p)+" "+fate(p.Entry)
 	told := control.Finding{
 		Message:  fmt.Sprintf("%s has a payment that the client never learned of: %s. %s, and no replay, read or webhook showed it later.", order, payment, story),
-		Fix:      "A timeout, a broken connection, a 5xx or an in-flight 409 does not mean that the payment failed. Retry with the same key until the answer is definite, and keep the order as unknown until then.",
+		Fix:      "The payment may have been made after any of these: " + enumerate(unknownOutcomes(p.API)) + ". Retry with the same key until the answer is definite, and keep the order as unknown until then.",
 		Requests: cite(op.Attempts, p.ID, p.By.ID),
 		Payments: []string{p.Payment},
 	}
@@ -64,7 +64,13 @@ func tellOrphan(h *history.History, op *history.Operation, p *history.Payment) c
 			order, heard.Listed.ID, payment, story)
 		told.Fix = "If the client does match it, all is well: read the payment by its id to show so."
 		told.Requests = cite(op.Attempts, p.ID, p.By.ID, heard.Listed.ID)
-	case p.CopyOf != 0 && p.Key == "":
+	case heard.Webhook != nil:
+		told.Message = fmt.Sprintf("%s has a payment that the client heard of only by a webhook (%s): %s. %s. A 2xx does not show that the receiver matched it to its order.",
+			order, heard.Webhook.ID, payment, story)
+		told.Fix = "Retry with the same key until the answer is definite. If the receiver does match the event, all is well: read the payment by its id to show so."
+		told.Webhooks = []string{heard.Webhook.ID}
+	}
+	if p.CopyOf != 0 && p.Key == "" {
 		told.Fix = fixSendKey
 	}
 	return told

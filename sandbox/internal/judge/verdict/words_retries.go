@@ -28,7 +28,7 @@ func tellRetriedRejection(op *history.Operation, refusal, retry *history.Attempt
 	return control.Finding{
 		Message: fmt.Sprintf("%s was sent again, unchanged, after a definite refusal. %s %s, and %s repeated it.",
 			label(refusal), attemptName(refusal), fate(refusal.Entry), retry.ID),
-		Fix:      "Retry only a timeout, a broken connection, a 5xx, a 429 and an in-flight 409. For any other 4xx, correct the request or report the failure.",
+		Fix:      "Retry only " + retryable(refusal.API) + ". For any other 4xx, correct the request or report the failure.",
 		Requests: cite(op.Attempts, refusal.ID, retry.ID),
 	}
 }

@@ -97,7 +97,7 @@ func repeatedAround(h *history.History, api string, id journal.ID) (first, secon
 func tellShortfall(h *history.History, api string) control.Finding {
 	told := control.Finding{
 		Message: counts(h, api),
-		Fix:     "Retry a timeout, a broken connection, a 5xx, a 429 and an in-flight 409 with the same key, and do not let one order's trouble stop the others.",
+		Fix:     "Retry " + retryable(cmp.Or(h.Usage[api], &history.Usage{}).API) + " with the same key, and do not let one order's trouble stop the others.",
 	}
 	if i := slices.IndexFunc(h.Operations, func(op *history.Operation) bool {
 		// An order that was refused outright was refused without faults too.
