@@ -130,3 +130,19 @@ func TestFastForwardGivesARefusingReceiverTimeToCatchUp(t *testing.T) {
 		}
 	}
 }
+
+func TestFastForwardGoesOnAfterARefusal(t *testing.T) {
+	t.Parallel()
+	s, begun := begin(t, scenario.HappyPath, trial.Options{FastForward: true})
+	s.Freeze()
+	in, err := s.Namespaces.Get(namespace.Default)
+	s.Check(err)
+	due := in.Clock.Now().Add(2 * time.Hour)
+	in.Clock.At(due, clock.Progress, clock.Func(func(time.Time) {}))
+	taken := func(o *fixtures.C2COrder) { o.MerchantOrderRef = "INV-7" }
+	s.Do(harness.C2C("a", fixtures.New(1).C2CDeposit(taken).JSON()), http.StatusOK)
+	s.Do(harness.C2C("b", fixtures.New(2).C2CDeposit(taken).JSON()), http.StatusConflict)
+	if s.Check(begun.Settle(t.Context())); in.Clock.Now().Before(due) {
+		t.Errorf("the clock stopped %v short", due.Sub(in.Clock.Now()))
+	}
+}

@@ -36,6 +36,7 @@ func shapes() []shape {
 		{"one-key", "key-reused", func(n int) (int, int, outcome, bool) { return 0, n, first(n, provider.KeyMismatch), false }},
 		{"one-key-in-doubt", "body-changed", func(n int) (int, int, outcome, bool) { return 0, n, provider.Failed, false }},
 		{"bodies-changed", "body-changed", func(n int) (int, int, outcome, bool) { return n / 2, n, provider.Failed, false }},
+		{"throttled", "gave-up", func(n int) (int, int, outcome, bool) { return n, n, provider.Throttled, false }},
 		{"signatures", "key-changed", func(n int) (int, int, outcome, bool) { return n, n, first(n, provider.SignatureReplayed), false }},
 	}
 }
@@ -79,6 +80,17 @@ func BenchmarkJudge(b *testing.B) {
 				})
 			}
 		}
+	}
+}
+
+func BenchmarkJudgeLongKeys(b *testing.B) {
+	refused := shape{attempt: func(n int) (int, int, provider.Outcome, bool) { return n, 0, provider.Refused, false }}
+	in := refused.input(apis.All()[0], 3000)
+	for _, entry := range in.Journal.Entries {
+		entry.Key = strings.Repeat("a-", 30_000) + entry.Key
+	}
+	for b.Loop() {
+		judge(in, 0)
 	}
 }
 

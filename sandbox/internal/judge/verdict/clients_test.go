@@ -13,13 +13,14 @@ import (
 )
 
 // retry makes attempts, with no pause, until one gets a definite answer.
-func (s *shop) retry(attempts int, call func(attempt int) harness.Call) {
+func (s *shop) retry(attempts int, call func(attempt int) harness.Call) (reply harness.Reply) {
 	for attempt := range attempts {
-		reply := s.Send(s.t.Context(), call(attempt))
+		reply = s.Send(s.t.Context(), call(attempt))
 		if reply.Err == nil && reply.Status < 500 && reply.Status != http.StatusTooManyRequests && reply.Field("errorCode") != "ERR_IDEMPOTENCY_001" {
-			return
+			break
 		}
 	}
+	return reply
 }
 
 // pay is a correct client: it sends the same key and body up to three times.
@@ -36,7 +37,7 @@ func atOnce(workers int, work func(worker int)) {
 // settle lands what the faults still hold.
 func (s *shop) settle() {
 	s.Check(s.Control.ClearFaults(s.t.Context()))
-	s.AwaitHeld(0)
+	s.in().Journal.Await(s.t.Context(), s.in().Journal.Idle)
 }
 
 func TestUnusualClientsSurviveTheStandardSet(t *testing.T) {

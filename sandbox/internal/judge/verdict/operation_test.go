@@ -1,9 +1,13 @@
 package verdict_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
 
 func TestLikeness(t *testing.T) {
@@ -143,4 +147,43 @@ func hedgeRefused(s *shop) {
 	timeOut := s.hang("on-arrival", pix("a", invalid))
 	finish()
 	timeOut()
+}
+
+func TestOperationsShowLinksAndHearings(t *testing.T) {
+	t.Parallel()
+	s := open(t, harness.Receive(t, nil).AsWebhookURL)
+	s.Freeze()
+	s.under("{at: after-commit, do: close, times: 2}", pix("a"), pix("a"), pix("b"))
+	s.send(named("cart", pix("c", invalid)), named("cart", pix("d", dearer)))
+	s.under(lostRequest, deposit("e", "INV-7"))
+	s.Webhooks()
+	var got []string
+	for _, op := range s.operations() {
+		line := fmt.Sprint(op.ID, " ", op.Reference, " ", op.Amount, " ", op.State, " ", op.Tries, ":")
+		for _, a := range op.Attempts {
+			line += " " + a.Request + "/" + a.Link
+		}
+		for _, p := range op.Payments {
+			line += fmt.Sprintf(", %s by %s in %s", p.Request, p.HeardBy, p.HeardIn)
+		}
+		got = append(got, line)
+	}
+	want := []string{
+		"req_1 Lamp 19.99 closed 1: req_1/ req_2/key req_3/likeness, req_1 by webhook in wh_1, req_3 by answer in req_3",
+		"req_4 Lamp 19.99 closed 1: req_4/ req_5/header, req_5 by answer in req_5",
+		"req_6 INV-7 25 open 1: req_6/",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	s.send(s.read())
+	for want, query := range map[string]control.OperationQuery{
+		"req_1": {Requests: []string{"req_7"}}, "req_6": {State: "open"}, "req_4": {Page: control.Page{After: "req_1", Limit: 1}},
+	} {
+		list, err := s.Control.Operations(t.Context(), query)
+		if s.Check(err); len(list.Items) != 1 || list.Items[0].ID != want {
+			t.Errorf("%+v: got %+v, want %s", query, list.Items, want)
+		}
+	}
 }

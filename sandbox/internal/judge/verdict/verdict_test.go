@@ -103,6 +103,16 @@ func TestQuery(t *testing.T) {
 		"after, earlier payments are not counted": {
 			func(s *shop) { s.expect("{payments: 1}"); s.send(pix("a"), pix("b")); s.query.After = "req_1" }, "pass", "",
 		},
+		"after an answer, its lost replay opens nothing": {
+			func(s *shop) { s.send(pix("a")); s.under(lostAnswer, pix("a"), pix("b")); s.query.After = "req_1" }, "pass", "",
+		},
+		"after a lost answer, its lost replay stays open": {
+			func(s *shop) {
+				s.Arm(lostAnswer)
+				s.under(lostAnswer, pix("a"), pix("a"), pix("b"))
+				s.query.After = "req_1"
+			}, "fail key-changed", "",
+		},
 		"strict":           {func(s *shop) { s.send(pix("")); s.query.Strict = true }, "fail missing-key?", ""},
 		"strict and clean": {func(s *shop) { s.send(pix("a")); s.query.Strict = true }, "pass", ""},
 		"ignore":           {func(s *shop) { naive(s); s.query.Ignore = []string{"key-changed"} }, "fail duplicate-payment orphaned-payment", ""},
@@ -125,6 +135,12 @@ func TestInconclusive(t *testing.T) {
 		"only sessions":   {(*shop).session, "inconclusive", "only checkout sessions"},
 		"a rule that never fired": {
 			func(s *shop) { s.under("{at: after-commit, do: close, skip: 1}", pix("a")) }, "inconclusive", "fault_1 (close at after-commit) never fired",
+		},
+		"a then that the provider refused": {
+			func(s *shop) {
+				s.under("{at: after-commit, do: close, then: {setStatus: refunded}}", pix("a"), pix("a"))
+			},
+			"inconclusive", "cannot go from waiting_payment to refunded",
 		},
 		"a rule of chance need not":     {func(s *shop) { s.under("{at: after-commit, do: close, probability: 0.000000001}", pix("a")) }, "pass", ""},
 		"a rule with a window need not": {func(s *shop) { s.under("{at: after-commit, do: close, window: {from: 1h}}", pix("a")) }, "pass", ""},
@@ -149,6 +165,33 @@ func TestDroppedEvidence(t *testing.T) {
 	s.want("inconclusive", "dropped the requests up to req_1")
 	s.query.After = "req_1"
 	s.want("pass", "")
+}
+
+func TestADroppedAnswerIsNoGroundForAnError(t *testing.T) {
+	t.Parallel()
+	s := open(t, func(c *server.Config) { c.Limits.JournalEntries = 2 })
+	s.send(pix("a"))
+	s.under(lostAnswer, pix("a"), pix("b"))
+	s.want("inconclusive", "up to req_1: 1 create, which made 1 payment.")
+	s.query.After = "req_1"
+	s.want("inconclusive", "up to req_1")
+}
+
+func TestADroppedHedgeIsNoGroundForAnError(t *testing.T) {
+	t.Parallel()
+	s := open(t, func(c *server.Config) { c.Limits.JournalEntries = 2 })
+	finish := s.hold("on-arrival", pix("a"))
+	s.under(lostAnswer, pix("a"))
+	finish()
+	s.send(pix("b"))
+	s.want("inconclusive", "up to req_1")
+}
+
+func TestTheReasonSaysWhatWasDropped(t *testing.T) {
+	t.Parallel()
+	s := open(t, func(c *server.Config) { c.Limits.JournalEntries = 2 })
+	s.under(lostAnswer, pix("a"), pix("b"), pix("x", dearer), pix("y", dearer))
+	s.want("inconclusive", "2 creates, which made 2 payments. The answer was lost for 1 of those, the first being "+s.Payments()[0].ID)
 }
 
 func TestSandboxLimit(t *testing.T) {
