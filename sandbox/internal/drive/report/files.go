@@ -28,6 +28,7 @@ type jsonRun struct {
 type jsonScenario struct {
 	Name string `json:"name"`
 	control.Verdict
+	Notes     []string `json:"notes,omitempty"`
 	ExitCode  *int     `json:"exitCode,omitzero"`
 	Seed      *int64   `json:"seed,omitzero"`
 	Output    []string `json:"output,omitempty"`
@@ -41,7 +42,7 @@ func JSON(w io.Writer, run Run) error {
 		document.Error = run.Err.Error()
 	}
 	for _, o := range run.Outcomes {
-		entry := jsonScenario{Name: o.Scenario.Name, Verdict: o.Verdict}
+		entry := jsonScenario{Name: o.Scenario.Name, Verdict: o.Verdict, Notes: o.Notes}
 		if o.Result != trial.Skipped {
 			entry.Seed = &o.Seed
 			if !o.TimedOut {
@@ -74,8 +75,8 @@ func JUnit(w io.Writer, run Run) error {
 		case trial.Skipped:
 			test.Skipped = result
 		default:
-			if len(o.Findings) > 0 {
-				test.SystemOut = &junit.Output{Data: result.Data}
+			if len(o.Findings)+len(o.Notes) > 0 {
+				test.SystemOut = &junit.Output{Data: strings.Join(append([]string{result.Data}, o.Notes...), "\n")}
 			}
 		}
 		suite.AddTestcase(test)

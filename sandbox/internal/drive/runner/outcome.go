@@ -28,6 +28,8 @@ type Outcome struct {
 
 	Evidence Evidence
 
+	// verified is true if --verify ran, and unverified if it was left out for a client that gave up.
+	verified, unverified bool
 	// measured is set for the happy path alone.
 	measured *trial.Baseline
 }
@@ -51,6 +53,7 @@ type Summary struct {
 
 // Conclude sets the result from the outcomes. A run that an error cut short cannot pass.
 func (s *Summary) Conclude(cutShort error) {
+	s.requireVerify()
 	var others []control.Result
 	for _, outcome := range s.Outcomes[1:] {
 		others = append(others, outcome.Result)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -20,13 +21,18 @@ const notFound = 127
 
 // verify runs the merchant's own check, with the ledger on its standard input.
 func (x *round) verify(ctx context.Context) error {
-	if x.config.Verify == "" || x.TimedOut {
+	switch {
+	case x.config.Verify == "":
 		return nil
-	}
-	if x.Policy.SkipsCheck(x.Scenario.Ignore) {
+	case x.TimedOut:
+		x.Notes = append(x.Notes, "--verify was not run: the client ran out of time.")
+		return nil
+	case x.Policy.SkipsCheck(x.Scenario.Ignore):
 		x.Notes = append(x.Notes, "--verify was not run: the client gave up, as it may here, so its records cannot match the ledger yet.")
+		x.unverified = true
 		return nil
 	}
+	x.verified = true
 	ledger, err := x.ledgerFile(ctx)
 	if err != nil {
 		return err
@@ -65,6 +71,21 @@ func (x *round) verify(ctx context.Context) error {
 		Fix: "Compare the app's own records with the ledger. A wrong amount, a webhook credited twice and two orders under one key all leave clean traffic.",
 	})
 	return nil
+}
+
+// requireVerify keeps a run from passing on a check that no scenario under faults ran.
+func (s *Summary) requireVerify() {
+	underFaults := s.Outcomes[1:]
+	if slices.ContainsFunc(underFaults, func(o Outcome) bool { return o.verified && len(o.Scenario.Faults) > 0 }) {
+		return
+	}
+	const reason = "--verify was skipped here, and no scenario under faults ran it. Add one in which the client does not give up."
+	for i := range underFaults {
+		if o := &underFaults[i]; o.unverified {
+			o.Reasons, o.Story.Reasons = append(slices.Clip(o.Reasons), reason), append(slices.Clip(o.Story.Reasons), reason)
+			o.Verdict = o.Policy.Apply(o.Verdict)
+		}
+	}
 }
 
 // ledgerFile is a file and not a pipe, so that a check need not read it.
