@@ -104,7 +104,7 @@ func HTML(w io.Writer, run Run) error {
 	for _, o := range run.Outcomes {
 		page.Scenarios = append(page.Scenarios, inspector.ScenarioReport{
 			Name: o.Scenario.Name, Description: o.Scenario.Description, Result: o.Result, Verdict: o.Verdict,
-			Requests: o.Evidence.Requests, Webhooks: o.Evidence.Webhooks,
+			Notes: o.Notes, Operations: o.Evidence.Operations, Requests: o.Evidence.Requests, Webhooks: o.Evidence.Webhooks,
 		})
 	}
 	if why := run.unexplained(); why != "" {

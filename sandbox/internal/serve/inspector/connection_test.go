@@ -44,6 +44,7 @@ func restart(t *testing.T, chromium *browser.Browser) {
 	lose(t, before, harness.C2C("a", deposit("INV-before")))
 	tab := open(t, chromium, before, "net::ERR_")
 	tab.AwaitText("#verdict", "orphaned-payment")
+	tab.AwaitText(".operation", "INV-before")
 	before.Close()
 	tab.AwaitText("#connection", "Reconnecting")
 	tab.AwaitText(".operation", "INV-before")

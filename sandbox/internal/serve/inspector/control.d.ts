@@ -15,13 +15,20 @@ declare namespace Control {
 
   interface Message { method?: string; path?: string; status?: number; headers: Headers; body: string; bodyBase64?: string }
   interface Request {
-    id: string; api: string; kind: string; operation: string; account?: string; key?: string;
+    id: string; api: string; kind: string; account?: string; key?: string;
     ignored?: boolean; copyOf?: string;
     request: Message; answer?: Message; hint?: string; faults?: Hit[];
     payment?: string; committed: boolean; replayed: boolean; delivered: boolean;
     ending?: "answered" | "abandoned" | "closed" | "reset" | "truncated";
     state: "running" | "held" | "done";
     arrivedAt: string; claimedAt?: string; committedAt?: string; endedAt?: string;
+  }
+
+  interface OperationAttempt { request: string; link?: string; unsure?: boolean; copies?: string[] }
+  interface OperationPayment { id: string; request: string; heardBy?: string; heardIn?: string }
+  interface Operation {
+    id: string; name?: string; reference?: string; customer?: string; amount?: string; currency?: string;
+    attempts: OperationAttempt[]; payments: OperationPayment[];
   }
 
   interface Payment {

@@ -94,8 +94,11 @@ func reportOn(t testing.TB, sb *harness.Sandbox, name, description string) inspe
 	sb.Check(err)
 	verdict, err := sb.Control.Verdict(t.Context(), control.VerdictQuery{})
 	sb.Check(err)
+	operations, err := sb.Control.Operations(t.Context(), control.OperationQuery{})
+	sb.Check(err)
 	return inspector.ScenarioReport{
-		Name: name, Description: description, Result: verdict.Result, Verdict: verdict, Requests: sb.Requests(), Webhooks: sent.Items,
+		Name: name, Description: description, Result: verdict.Result, Verdict: verdict,
+		Operations: operations.Items, Requests: sb.Requests(), Webhooks: sent.Items,
 	}
 }
 

@@ -77,7 +77,7 @@ func reportTimelines(t *testing.T, chromium *browser.Browser) {
 	doubled.Do(harness.Bob("second", order("Lamp", 19_99)), http.StatusCreated)
 
 	tab := openReport(t, chromium, inspector.Report{Result: control.Fail, Scenarios: []inspector.ScenarioReport{
-		reportOn(t, clean, "happy-path", ""), reportOn(t, doubled, "reset-after-commit", ""), {Name: "read-fails", Result: "skipped"},
+		reportOn(t, clean, "happy-path", ""), reportOn(t, doubled, "reset-after-commit", ""), {Name: "read-fails", Result: "skipped", Notes: []string{"Nothing was read."}},
 	}})
 	tab.AwaitText(".verdict", "3 scenarios · 1 pass · 1 fail · 1 skipped")
 	tab.AwaitText(".verdict + .operation .unheard", neverHeard)
@@ -88,6 +88,7 @@ func reportTimelines(t *testing.T, chromium *browser.Browser) {
 	tab.AwaitText(".operation", "INV-clean")
 	tab.Click("summary", "read-fails")
 	tab.AwaitText(".scenario .verdict", "skipped")
+	tab.AwaitText(".scenario .callout", "Nothing was read.")
 
 	tab.Click(".finding", "duplicate-payment")
 	tab.AwaitText(".diff tr", "Idempotency-Keyfirstsecond")

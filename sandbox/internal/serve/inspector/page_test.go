@@ -93,7 +93,7 @@ func filterHidesTheRetry(t *testing.T, chromium *browser.Browser) {
 	tab := open(t, chromium, sb)
 	tab.Fill("#filters [name=status]", "5xx")
 	awaitCount(tab, ".track", 2)
-	tab.AwaitText(".lost", "req_1")
+	tab.AwaitText(".lost", "learned of the payment from req_3, an answer")
 	tab.AwaitText(".unheard", "req_2")
 }
 
@@ -173,6 +173,7 @@ func pagingAndOldEvidence(t *testing.T, chromium *browser.Browser) {
 	awaitCount(tab, "#list .operation", 50)
 	tab.Click(".finding", "duplicate-payment")
 	tab.AwaitText(".panel .unheard", "req_1")
+	tab.AwaitText(`.panel [data-focus="req_63"] .link`, "it is like the attempt before it")
 	tab.AwaitText(".panel .webhook", sent[0].ID)
 	tab.Click(".panel button", "Close")
 

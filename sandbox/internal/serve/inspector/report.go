@@ -27,9 +27,12 @@ type ScenarioReport struct {
 	// Result is shown in place of the verdict's own. It may also be "skipped".
 	Result  control.Result  `json:"result"`
 	Verdict control.Verdict `json:"verdict"`
-	// Requests and Webhooks are oldest first.
-	Requests []control.Request  `json:"requests"`
-	Webhooks []control.Delivery `json:"webhooks"`
+	// Notes holds what is worth knowing and does not bear on the result.
+	Notes []string `json:"notes"`
+	// Operations, Requests and Webhooks are oldest first.
+	Operations []control.Operation `json:"operations"`
+	Requests   []control.Request   `json:"requests"`
+	Webhooks   []control.Delivery  `json:"webhooks"`
 }
 
 // WriteReport writes one HTML file that needs no other, and can load no other.

@@ -42,6 +42,16 @@ export function newest(path, limit, query = {}) {
 }
 
 /**
+ * Fetches the operations that hold some requests, or the payments that those show.
+ * @param {Control.Request[]} requests
+ * @returns {Promise<Control.Operation[]>}
+ */
+export async function operationsOf(requests) {
+  const request = requests.map(({ id }) => id).join(",");
+  return request ? (await get("/operations", { request, limit: "1000" })).items : [];
+}
+
+/**
  * @param {string} method
  * @param {string} path
  * @param {unknown} [body]

@@ -1,6 +1,6 @@
 // Keeps the verdict on top of the page current.
 import { action } from "./actions.js";
-import { Refusal, get } from "./api.js";
+import { Refusal, get, operationsOf } from "./api.js";
 import { byId, reconcile } from "./dom.js";
 import { refresh } from "./poll.js";
 import { openFinding, verdictBanner } from "./verdict.js";
@@ -61,6 +61,6 @@ export class Judge extends EventTarget {
     })));
     const requests = found.filter(Boolean);
     const webhooks = await webhooksOf([...requests.map((request) => request.payment), ...(finding.payments || [])]);
-    openFinding(finding, requests, webhooks, this.findings);
+    openFinding(finding, { operations: await operationsOf(requests), requests, webhooks }, this.findings);
   }
 }

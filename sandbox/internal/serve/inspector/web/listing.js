@@ -17,8 +17,8 @@ import { prepareWelcome } from "./welcome.js";
  * @property {string[]} filters The fields of the filter form that the listing takes.
  * @property {string} statusHint
  * @property {string} whenEmpty
- * @property {(items: any[], options: {partial: boolean}) => Promise<Draw>} prepare Fetches what else the
- *   items need. They are partial if a filter or a newer page hides others.
+ * @property {(items: any[], pulse: string) => Promise<Draw>} prepare Fetches what else the
+ *   items need. The pulse is text that changes when the sandbox does.
  */
 
 /** @typedef {(list: HTMLElement, findings: Control.Finding[]) => void} Draw */
@@ -131,7 +131,7 @@ export class Listing {
     /** @type {Draw} */
     const drawItems = welcomes ? await prepareWelcome()
       : items.length === 0 ? (list) => reconcile(list, [note], () => el("p.card.nothing", {}, note))
-        : await view.prepare(items, { partial: filtered || cursors.length > 0 });
+        : await view.prepare(items, this.judge.pulse);
     return () => {
       drawItems(byId("list"), this.judge.findings);
       this.lastID = hasOlder ? items[items.length - 1].id : "";

@@ -71,7 +71,7 @@ function moveForm(payment, onMove) {
   const move = action(async (event) => onMove(await send("POST", `/payments/${encodeURIComponent(payment.id)}/status`, valuesOf(event.target))));
   return el("form.row", { submit: move },
     el("select", { name: "status", "aria-label": "New status" }, ...payment.next.map((status) => el("option", {}, status))),
-    payment.api === "c2c" && el("input", { name: "stage", placeholder: "Stage (optional)", "aria-label": "Stage" }),
+    Boolean(payment.stage) && el("input", { name: "stage", placeholder: "Stage (optional)", "aria-label": "Stage" }),
     el("button.primary", { "data-focus": "move" }, "Move payment"),
     el("p.error", { role: "alert" }));
 }

@@ -1,7 +1,7 @@
 // Starts the report: one file, with the run's results in it as JSON.
+import { cardsOf } from "./cards.js";
 import { byId, el } from "./dom.js";
 import { count } from "./format.js";
-import { groupOperations } from "./operations.js";
 import { operationCard } from "./timeline.js";
 import { openFinding, resultTone, verdictBanner } from "./verdict.js";
 import { badge } from "./widgets.js";
@@ -12,6 +12,8 @@ import { badge } from "./widgets.js";
  * @property {string} description
  * @property {string} result
  * @property {Control.Verdict} verdict
+ * @property {string[]} notes
+ * @property {Control.Operation[]} operations
  * @property {Control.Request[]} requests
  * @property {Control.Delivery[]} webhooks
  */
@@ -46,21 +48,22 @@ function scenarioSection(scenario, open) {
 }
 
 /** @param {ScenarioReport} scenario */
-function scenarioContent({ result, verdict, requests, webhooks }) {
-  const operations = groupOperations(requests, webhooks, verdict.findings, { partial: false });
+function scenarioContent({ result, verdict, notes, ...records }) {
+  const cards = cardsOf(records, verdict.findings);
   // What was found, then what met a fault, then the rest: each in its order of arrival.
-  /** @param {import("./operations.js").Operation} operation */
-  const rank = (operation) => (operation.findings.length > 0 ? 0 : operation.requests.some((request) => request.faults) ? 1 : 2);
-  operations.sort((a, b) => rank(a) - rank(b));
+  /** @param {import("./cards.js").Card} card */
+  const rank = (card) => (card.findings.length > 0 ? 0 : card.requests.some((request) => request.faults) ? 1 : 2);
+  cards.sort((a, b) => rank(a) - rank(b));
 
   const more = el("button", { type: "button", click: drawBatch });
   function drawBatch() {
-    more.before(...operations.splice(0, BATCH).map(operationCard));
-    more.textContent = `Show more (${count(operations.length, "operation")} left)`;
-    more.hidden = operations.length === 0;
+    more.before(...cards.splice(0, BATCH).map(operationCard));
+    more.textContent = `Show more (${count(cards.length, "operation")} left)`;
+    more.hidden = cards.length === 0;
   }
   const content = el("div.stack", {},
-    verdictBanner({ ...verdict, result }, (finding) => () => openFinding(finding, requests, webhooks, verdict.findings)),
+    verdictBanner({ ...verdict, result }, (finding) => () => openFinding(finding, records, verdict.findings)),
+    ...notes.map((note) => el("p.callout.warn", {}, note)),
     more);
   drawBatch();
   return content;

@@ -35,7 +35,7 @@ export function isUnheard(request) {
  * Reports whether the client got a whole answer of success.
  * @param {Control.Request} request
  */
-export function wasTold(request) {
+function wasTold(request) {
   return request.delivered && statusOf(request) < 300;
 }
 

@@ -1,8 +1,12 @@
 // The Traffic tab: the journal as timelines, the latest activity first.
+import { operationsOf } from "./api.js";
+import { cardsOf } from "./cards.js";
 import { reconcile } from "./dom.js";
-import { groupOperations } from "./operations.js";
 import { operationCard } from "./timeline.js";
 import { webhooksOf } from "./webhooks.js";
+
+/** The operations are worked out from the whole journal, so they are kept until something happens. */
+let kept = { asOf: "", operations: /** @type {Control.Operation[]} */ ([]) };
 
 /** @type {import("./listing.js").View} */
 export const trafficView = {
@@ -14,14 +18,17 @@ export const trafficView = {
 
   /**
    * @param {Control.Request[]} newestFirst
-   * @param {{partial: boolean}} options
+   * @param {string} pulse
    */
-  async prepare(newestFirst, options) {
+  async prepare(newestFirst, pulse) {
     const requests = [...newestFirst].reverse();
+    const asOf = pulse + JSON.stringify(requests);
+    if (asOf !== kept.asOf) kept = { asOf, operations: await operationsOf(requests) };
+    const { operations } = kept;
     const webhooks = await webhooksOf(requests.map((request) => request.payment));
-    /** @param {import("./operations.js").Operation} operation */
-    const age = (operation) => newestFirst.indexOf(operation.requests[operation.requests.length - 1]);
+    /** @param {import("./cards.js").Card} card */
+    const age = (card) => newestFirst.indexOf(card.requests[card.requests.length - 1]);
     return (list, findings) =>
-      reconcile(list, groupOperations(requests, webhooks, findings, options).sort((a, b) => age(a) - age(b)), operationCard);
+      reconcile(list, cardsOf({ operations, requests, webhooks }, findings).sort((a, b) => age(a) - age(b)), operationCard);
   },
 };

@@ -1,8 +1,8 @@
 // Shows a verdict, and a finding with its evidence.
+import { cardsOf } from "./cards.js";
 import { comparisons } from "./diff.js";
 import { el } from "./dom.js";
 import { count } from "./format.js";
-import { groupOperations } from "./operations.js";
 import { operationCard, webhookTrack } from "./timeline.js";
 import { badge, fold, openPanel, section, severityTone } from "./widgets.js";
 
@@ -61,21 +61,20 @@ function verdictSummary({ result, findings, usage }) {
 
 /**
  * @param {Control.Finding} finding
- * @param {Control.Request[]} requests Oldest first. Those that the finding does not cite are left out.
- * @param {Control.Delivery[]} webhooks Oldest first.
+ * @param {import("./cards.js").Records} records The requests that the finding does not cite are left out.
  * @param {Control.Finding[]} findings All of the verdict's.
  */
-export function openFinding(finding, requests, webhooks, findings) {
+export function openFinding(finding, { operations, requests, webhooks }, findings) {
   const cited = requests.filter((request) => finding.requests.includes(request.id));
-  const operations = groupOperations(cited, webhooks, findings, { partial: true });
-  const drawn = operations.flatMap((operation) => operation.webhooks);
+  const cards = cardsOf({ operations, requests: cited, webhooks }, findings);
+  const drawn = cards.flatMap((card) => card.webhooks);
   const citedWebhooks = webhooks.filter((webhook) => (finding.webhooks || []).includes(webhook.id) && !drawn.includes(webhook));
   const missing = finding.requests.length - cited.length;
   openPanel(finding.id,
     el(`p.callout.${severityTone(finding)}`, {}, finding.message),
     finding.fix && section("Fix", el("p", {}, finding.fix)),
-    operations.length > 0 && section("Attempts", el("div.stack", {}, ...operations.map(operationCard))),
+    cards.length > 0 && section("Attempts", el("div.stack", {}, ...cards.map(operationCard))),
     citedWebhooks.length > 0 && section("Webhooks", el("div.card.operation", {}, ...citedWebhooks.map(webhookTrack))),
     missing > 0 && el("p.muted", {}, `${count(missing, "request")} of this finding can no longer be shown.`),
-    ...(COMPARED.includes(finding.id) ? operations.flatMap((operation) => comparisons(operation.requests)) : []));
+    ...(COMPARED.includes(finding.id) ? comparisons(cited) : []));
 }

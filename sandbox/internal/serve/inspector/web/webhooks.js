@@ -14,7 +14,7 @@ export const webhooksView = {
   noun: "webhook",
   filters: ["payment", "api", "state"],
   statusHint: "",
-  whenEmpty: "No webhooks yet. Start the sandbox with --webhook-url, or give a C2C order a callbackUrl.",
+  whenEmpty: "No webhooks yet. Start the sandbox with --webhook-url, or give an order a callbackUrl.",
   prepare: async (webhooks) => (list) => reconcile(list, webhooks, webhookCard),
 };
 

@@ -16,7 +16,7 @@ export async function prepareWelcome() {
 /** @param {Control.Namespace} current */
 function welcomeCard(current) {
   /** @type {(spec: string, label: string, keepsKey: boolean) => HTMLElement} */
-  const demoButton = (spec, label, keepsKey) => el(spec, { type: "button", click: action(() => playDemo(current.env.BOB_API_KEY, keepsKey)) }, label);
+  const demoButton = (spec, label, keepsKey) => el(spec, { type: "button", click: action(() => playDemo(current, keepsKey)) }, label);
   return el("div.card.welcome", {},
     el("h2", {}, "See a customer charged twice"),
     el("p", {}, "The demo sends real requests from this page. The payment commits, its answer is lost, and the client tries again under a new idempotency key."),
