@@ -50,6 +50,8 @@ type API struct {
 	// value in a form that is equal exactly when the provider finds it equal. It returns nil if the
 	// body is no JSON object. It is apart from Describe because it is slow, and seldom needed.
 	Terms func(body []byte) map[string]string
+	// SameTerms reports whether two such bodies have the same Terms.
+	SameTerms func(a, b []byte) bool
 	// ParseFixtures checks the API's section of a fixtures file. The result is never changed, so
 	// many namespaces can load it.
 	ParseFixtures func(section document.Node) (Fixtures, error)

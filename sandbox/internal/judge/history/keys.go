@@ -2,7 +2,6 @@ package history
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
@@ -152,7 +151,7 @@ func (k *Key) sameTerms(a *Attempt) bool {
 	case !k.answered && k.Changed != nil:
 		return true // One change is reported for a key, so more need not be looked for.
 	default:
-		return maps.Equal(a.API.Terms(k.Holder.Body), a.API.Terms(a.Body))
+		return a.API.SameTerms(k.Holder.Body, a.Body)
 	}
 }
 

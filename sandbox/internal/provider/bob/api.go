@@ -80,6 +80,7 @@ func API() *provider.API {
 		Error:         coreError,
 		Describe:      describe,
 		Terms:         jsonvalue.Fields,
+		SameTerms:     jsonvalue.Equal,
 		ParseFixtures: parseFixtures,
 		Open:          open,
 	}

@@ -36,6 +36,7 @@ func API() *provider.API {
 		Error:         func(_ *provider.Request, status int, _ int64) provider.Response { return generic(status).answer("") },
 		Describe:      describe,
 		Terms:         termsIn,
+		SameTerms:     sameTerms,
 		ParseFixtures: parseFixtures,
 		Open:          open,
 	}

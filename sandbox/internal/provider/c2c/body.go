@@ -129,3 +129,9 @@ func termsIn(raw []byte) map[string]string {
 	}
 	return named
 }
+
+func sameTerms(a, b []byte) bool {
+	first, errFirst := parseBody(a)
+	second, errSecond := parseBody(b)
+	return errFirst == nil && errSecond == nil && first.terms == second.terms
+}

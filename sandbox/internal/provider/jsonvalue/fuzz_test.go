@@ -58,3 +58,18 @@ func FuzzNumbers(f *testing.F) {
 		}
 	})
 }
+
+// FuzzEqual holds Equal's short cut to the canonical forms.
+func FuzzEqual(f *testing.F) {
+	f.Add(`{"a":1,"b":["x",2]}`, `{"a":1.0,"b":["\u0078",3]}`)
+	f.Add(`{"a":1,"b":"x"}`, `{"a":1e0,"b":"\u0078"}`)
+	f.Add(`{"a":1,"b":2}`, `{"b":2,"a":1}`)
+	f.Add(`{"a":1,"a":2}`, `{"a":3,"a":2}`)
+	f.Fuzz(func(t *testing.T, a, b string) {
+		first, errFirst := Canonical([]byte(a))
+		second, errSecond := Canonical([]byte(b))
+		if errFirst == nil && errSecond == nil && Equal([]byte(a), []byte(b)) != bytes.Equal(first, second) {
+			t.Errorf("Equal is wrong about %s and %s", a, b)
+		}
+	})
+}
