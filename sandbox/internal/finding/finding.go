@@ -20,7 +20,7 @@ const (
 	RefusedGoodWebhook = "refused-good-webhook"
 )
 
-// IDs returns the ID of every finding, the gravest first. From ProviderDuplicate on, all are warnings.
+// IDs returns the ID of every finding, the gravest first.
 func IDs() []string {
 	return []string{
 		DuplicatePayment, KeyChanged, BodyChanged, KeyReused, OrphanedPayment, MissingPayment, Expectation,

@@ -82,7 +82,7 @@ func (b branch) scenario() (*scenario.Scenario, error) {
 func regressionTest(failure runner.Outcome) *scenario.Scenario {
 	kept, gravest := *failure.Scenario, failure.Findings[0].ID
 	kept.Description = "Found by `paysandbox explore`: " + gravest + "."
-	if len(kept.Faults) > 1 && !failure.Policy.GivingUpHides(gravest) {
+	if len(kept.Faults) > 1 && !failure.Policy.ExcusedIfGivingUp(gravest) {
 		kept.Ignore = verdict.GiveUpIDs()
 	}
 	return &kept

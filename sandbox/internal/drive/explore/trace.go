@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"net/http"
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -72,7 +73,7 @@ func openPoints(request control.Request) (open []control.Point) {
 	}{
 		{control.OnArrival, true},
 		{control.InFlight, !request.ClaimedAt.IsZero()},
-		{control.AfterCommit, request.Answer != nil && request.Answer.Status/100 == 2},
+		{control.AfterCommit, request.Answer != nil && request.Answer.Status < http.StatusMultipleChoices},
 	} {
 		i := slices.IndexFunc(request.Faults, func(hit control.Hit) bool { return hit.At == stage.point })
 		switch {

@@ -8,7 +8,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
-const pageSize = 1000
+const pageSize, largestPage = 1000, 100_000
 
 // Requests yields the trial's requests, oldest first, and ends after an error.
 func (t *Trial) Requests(ctx context.Context) iter.Seq2[control.Request, error] {
@@ -24,7 +24,8 @@ func (t *Trial) Operations(ctx context.Context, states ...history.State) iter.Se
 		query.State += string(state) + ","
 	}
 	return paged("", func(op control.Operation) string { return op.ID }, func(page control.Page) (control.List[control.Operation], error) {
-		query.Page = page
+		// Each page builds the whole history, so there are as few as can be.
+		query.Page = control.Page{After: page.After, Limit: largestPage}
 		return t.sandbox.Operations(ctx, query)
 	})
 }
@@ -57,7 +58,7 @@ func paged[T any](after string, id func(T) string, read func(control.Page) (cont
 				}
 				page.After = id(item)
 			}
-			if len(list.Items) < pageSize {
+			if len(list.Items) < pageSize || len(list.Items) == list.Total {
 				return
 			}
 		}

@@ -18,11 +18,15 @@ type Attempt struct {
 	// Link ties it to the attempts before it. Unsure is true for a likeness with an innocent reading.
 	Link   Link
 	Unsure bool
-	// Leaves is the earlier attempt, still in doubt, whose key this one does not carry.
-	Leaves *Attempt
+	// Abandons is the earlier attempt, still in doubt, whose key this one does not carry.
+	Abandons *Attempt
 
 	// purchase is equal for the attempts that a key or a header ties together.
 	purchase *purchase
+	// answeredBefore is true if its key got a 2xx before the history began.
+	answeredBefore bool
+	// likeness is nil until the body has been read.
+	likeness []string
 	// guesses counts its operation's links by likeness up to here, and unsure those that are Unsure.
 	guesses, unsure int
 }
@@ -64,6 +68,15 @@ func (a *Attempt) Tested() bool {
 	return a.Committed || a.Answer.Outcome.Succeeded() || len(a.Faults) > 0
 }
 
+// fingerprints returns the Likeness of the attempt's order. Only Build may call it, since it keeps
+// them: a large body may be asked for many times.
+func (a *Attempt) fingerprints() []string {
+	if a.likeness == nil {
+		a.likeness = append([]string{}, a.API.Describe(a.Body).Likeness...)
+	}
+	return a.likeness
+}
+
 // account is what one API key can see.
 type account struct {
 	api  *provider.API
@@ -82,6 +95,9 @@ func Told(entry *journal.Entry) provider.Outcome {
 
 // unknown reports whether an attempt is over and left the client unable to say what became of it.
 func (a *Attempt) unknown() bool {
+	if a.answeredBefore {
+		return false
+	}
 	if !a.Delivered() {
 		return a.Ending != ""
 	}

@@ -53,36 +53,42 @@ func (h *History) readHearings() {
 			heard.Announced = true
 		}
 	}
-	for _, entry := range slices.Concat(h.earlierAnswers(), h.Requests) {
+	h.readEarlierAnswers()
+	for _, entry := range h.Requests {
 		if Told(entry).Succeeded() {
 			h.readAnswer(entry)
 		}
 	}
 }
 
-// earlierAnswers returns the requests before the history that showed a payment which it replays. What
-// a client knows does not depend on where the history begins.
-func (h *History) earlierAnswers() (earlier []*journal.Entry) {
-	replayed := map[string]bool{}
+// readEarlierAnswers finds the keys that were answered before the history began, and that it retries.
+// What a client knows does not depend on where the history begins.
+func (h *History) readEarlierAnswers() {
+	retried := map[scopedKey][]*Attempt{}
 	for _, a := range h.Attempts {
-		if h.After != 0 && a.Replayed && !a.Delivered() {
-			replayed[a.Payment] = true
+		if h.After != 0 && a.Key != "" && a.unknown() {
+			retried[a.scopedKey()] = append(retried[a.scopedKey()], a)
 		}
 	}
 	for _, entry := range h.Journal.Entries {
-		if len(replayed) == 0 || entry.ID > h.After {
+		if len(retried) == 0 || entry.ID > h.After {
 			break
 		}
-		if replayed[entry.Payment] && !entry.Ignored {
-			earlier = append(earlier, entry)
+		if entry.Kind != provider.Create || entry.Ignored || !Told(entry).Succeeded() {
+			continue
 		}
+		key := (&Attempt{Entry: entry}).scopedKey()
+		for _, a := range retried[key] {
+			// A commit shows that the key had expired.
+			a.answeredBefore = !a.Committed
+		}
+		delete(retried, key)
 	}
-	return earlier
 }
 
-// prompts reports whether a request is a read that the receiver made while it handled a webhook. A
+// duringWebhook reports whether a request is a read that the receiver made while it handled a webhook. A
 // receiver may look a payment up, find no order for it, and drop it.
-func (h *Hearing) prompts(entry *journal.Entry) bool {
+func (h *Hearing) duringWebhook(entry *journal.Entry) bool {
 	return entry.Kind != provider.Create && slices.ContainsFunc(h.deliveries, func(d *webhook.Record) bool {
 		return slices.ContainsFunc(d.Spans, func(s webhook.Span) bool { return s.Holds(entry.ID) })
 	})
@@ -92,7 +98,7 @@ func (h *History) readAnswer(entry *journal.Entry) {
 	if entry.Payment != "" {
 		heard := h.hear(entry.Payment)
 		heard.Shown, heard.glimpsed = cmp.Or(heard.Shown, entry), min(heard.glimpsed, entry.EndMark)
-		if entry.EndMark < heard.known && !heard.prompts(entry) {
+		if entry.EndMark < heard.known && !heard.duringWebhook(entry) {
 			heard.known = entry.EndMark
 		}
 	}

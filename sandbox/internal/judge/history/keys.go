@@ -161,6 +161,6 @@ func (h *History) movedOn(holder, a *Attempt) bool {
 	if !holder.Committed || h.Hearing(holder.Payment).glimpsed >= a.ID {
 		return false
 	}
-	before, after := a.API.Describe(holder.Body).Likeness, a.API.Describe(a.Body).Likeness
+	before, after := holder.fingerprints(), a.fingerprints()
 	return len(after) > 0 && !slices.ContainsFunc(before, func(look string) bool { return slices.Contains(after, look) })
 }

@@ -73,21 +73,13 @@ func (h *History) findResumed() {
 	if len(throttled) == 0 {
 		return
 	}
-	var reader lookReader
-	latest, looks := map[look]journal.ID{}, map[*Attempt][]look{}
-	for _, op := range throttled {
-		looks[op.Last()] = nil
-	}
+	latest := map[look]journal.ID{}
 	for _, a := range h.Attempts {
-		read := reader.looksOf(a)
-		for _, l := range read {
+		for _, l := range looksOf(a) {
 			latest[l] = a.ID
 		}
-		if _, wanted := looks[a]; wanted {
-			looks[a] = read
-		}
 	}
 	for _, op := range throttled {
-		op.resumed = slices.ContainsFunc(looks[op.Last()], func(l look) bool { return latest[l] > op.ended })
+		op.resumed = slices.ContainsFunc(looksOf(op.Last()), func(l look) bool { return latest[l] > op.ended })
 	}
 }

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"cmp"
 	"strings"
 
@@ -14,26 +13,16 @@ type look struct {
 	fingerprint string
 }
 
-// lookReader remembers the last body that it read, since neighbours often have the same one.
-type lookReader struct {
-	last  *Attempt
-	looks []look
-}
-
 // looksOf returns an attempt's looks, the closest first: all its fingerprints at once, then each.
-func (r *lookReader) looksOf(a *Attempt) []look {
-	if r.last != nil && accountOf(r.last.Entry) == accountOf(a.Entry) && bytes.Equal(r.last.Body, a.Body) {
-		return r.looks
-	}
-	fingerprints := a.API.Describe(a.Body).Likeness
-	r.last, r.looks = a, nil
+func looksOf(a *Attempt) (looks []look) {
+	fingerprints := a.fingerprints()
 	if len(fingerprints) > 1 {
-		r.looks = append(r.looks, look{accountOf(a.Entry), strings.Join(fingerprints, "\x00")})
+		looks = append(looks, look{accountOf(a.Entry), strings.Join(fingerprints, "\x00")})
 	}
 	for _, fingerprint := range fingerprints {
-		r.looks = append(r.looks, look{accountOf(a.Entry), fingerprint})
+		looks = append(looks, look{accountOf(a.Entry), fingerprint})
 	}
-	return r.looks
+	return looks
 }
 
 // candidate is an open operation whose attempts had all ended at the mark since.
@@ -54,7 +43,6 @@ type stack struct {
 
 // matcher finds the open operation that a new one continues.
 type matcher struct {
-	lookReader
 	stacks map[look]*stack
 	// open counts the candidates that were not taken, so that most bodies need never be read.
 	open map[account]int
@@ -65,7 +53,7 @@ type matcher struct {
 func (m *matcher) offer(c *candidate) {
 	about := c.op.doubt.about
 	m.open[accountOf(about.Entry)]++
-	for _, l := range m.looksOf(about) {
+	for _, l := range looksOf(about) {
 		if m.stacks[l] == nil {
 			m.stacks[l] = &stack{}
 		}
@@ -81,7 +69,7 @@ func (m *matcher) match(a *Attempt) *Operation {
 	}
 	var stacks []*stack
 	var chosen *candidate
-	for _, l := range m.looksOf(a) {
+	for _, l := range looksOf(a) {
 		if s := m.stacks[l]; s != nil {
 			stacks, chosen = append(stacks, s), cmp.Or(chosen, s.top(a.ID))
 		}

@@ -99,9 +99,9 @@ func (h *History) group() {
 
 // extend adds an operation's next attempt.
 func (h *History) extend(op *Operation, a *Attempt) {
-	a.Number, a.Leaves = len(op.Attempts)+1, nil
+	a.Number, a.Abandons = len(op.Attempts)+1, nil
 	if op.openAt(a.ID) && !a.SharesKey(op.doubt.about) {
-		a.Leaves = op.doubt.about
+		a.Abandons = op.doubt.about
 	}
 	op.Attempts, op.doubt = append(op.Attempts, a), op.doubt.after(a)
 	if op.ended = max(op.ended, a.EndMark); a.Ending == "" {

@@ -15,7 +15,7 @@ import (
 // changedKeys finds each operation's gravest change of key.
 func changedKeys(h *history.History) (facts []fact) {
 	for _, op := range h.Operations {
-		retry, sure := keyLeaver(h, op)
+		retry, sure := firstKeyChange(h, op)
 		replayed := slices.IndexFunc(op.Attempts, func(a *history.Attempt) bool { return a.Answer.Outcome == provider.SignatureReplayed })
 		switch {
 		case replayed >= 0 && !sure:
@@ -27,14 +27,14 @@ func changedKeys(h *history.History) (facts []fact) {
 	return facts
 }
 
-// keyLeaver returns the first attempt that surely left a key in doubt or, failing that, the first that
+// firstKeyChange returns the first attempt that surely left a key in doubt or, failing that, the first that
 // may have. A client that listed its payments in between had some ground for a new key.
-func keyLeaver(h *history.History, op *history.Operation) (retry *history.Attempt, sure bool) {
+func firstKeyChange(h *history.History, op *history.Operation) (retry *history.Attempt, sure bool) {
 	for _, a := range op.Attempts {
-		if a.Leaves == nil {
+		if a.Abandons == nil {
 			continue
 		}
-		if history.Sure(a.Leaves, a) && h.ListBetween(a.Leaves, a) == 0 {
+		if history.Sure(a.Abandons, a) && h.ListBetween(a.Abandons, a) == 0 {
 			return a, true
 		}
 		retry = cmp.Or(retry, a)

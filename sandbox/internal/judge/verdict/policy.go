@@ -9,9 +9,15 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
-// severity is an error for a finding that means lost or doubled money, if the evidence is sure.
+// errorIDs holds the findings that mean lost or doubled money.
+var errorIDs = []string{
+	finding.DuplicatePayment, finding.KeyChanged, finding.BodyChanged, finding.KeyReused, finding.OrphanedPayment,
+	finding.MissingPayment, finding.Expectation,
+}
+
+// severity is an error only where the evidence is sure.
 func severity(id string, unsure bool) control.Severity {
-	if unsure || slices.Index(finding.IDs(), id) >= slices.Index(finding.IDs(), finding.ProviderDuplicate) {
+	if unsure || !slices.Contains(errorIDs, id) {
 		return control.SeverityWarning
 	}
 	return control.SeverityError
@@ -61,8 +67,8 @@ func (p Policy) SkipsCheck(scenarioIgnores []string) bool {
 	return p.Exhausted || p.ExitCode != 0 && !slices.ContainsFunc(GiveUpIDs(), judged)
 }
 
-// GivingUpHides reports whether a scenario that ignores the GiveUpIDs would lose this finding.
-func (p Policy) GivingUpHides(id string) bool {
+// ExcusedIfGivingUp reports whether a scenario that ignores the GiveUpIDs would lose this finding.
+func (p Policy) ExcusedIfGivingUp(id string) bool {
 	return slices.Contains(GiveUpIDs(), id) || id == finding.Expectation && p.SkipsCheck(GiveUpIDs())
 }
 

@@ -106,6 +106,9 @@ func TestQuery(t *testing.T) {
 		"after an answer, its lost replay opens nothing": {
 			func(s *shop) { s.send(pix("a")); s.under(lostAnswer, pix("a"), pix("b")); s.query.After = "req_1" }, "pass", "",
 		},
+		"after an answer, nor does a retry that is turned away": {
+			func(s *shop) { s.send(pix("a")); s.under(lostRequest, pix("a"), pix("b")); s.query.After = "req_1" }, "pass", "",
+		},
 		"after a lost answer, its lost replay stays open": {
 			func(s *shop) {
 				s.Arm(lostAnswer)

@@ -35,7 +35,7 @@ func keyChange(from, to *history.Attempt) (change, fix string) {
 }
 
 func tellKeyChange(h *history.History, op *history.Operation, retry *history.Attempt) control.Finding {
-	left := retry.Leaves
+	left := retry.Abandons
 	change, fix := keyChange(left, retry)
 	list, looked := h.ListBetween(left, retry), ""
 	if list != 0 && h.Glimpse(op, retry) == nil {
