@@ -7,3 +7,6 @@ faults:
     at: on-arrival
     do: gateway-error
     status: 503
+shopFaults:
+  # This one would have brought news.
+  - {match: {kind: read, afterChange: true}, at: on-arrival, do: gateway-error, status: 503, optional: true}

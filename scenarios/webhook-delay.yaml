@@ -7,3 +7,5 @@ faults:
     at: webhook
     do: delay
     for: 3s
+shopFaults:
+  - {match: {event: order.completed}, at: webhook, do: delay, for: 3s}

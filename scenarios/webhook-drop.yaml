@@ -6,3 +6,5 @@ faults:
   - match: {event: transaction.paid}
     at: webhook
     do: drop
+shopFaults:
+  - {match: {event: order.completed}, at: webhook, do: drop}

@@ -6,3 +6,5 @@ faults:
   - match: {event: transaction.paid}
     at: webhook
     do: duplicate
+shopFaults:
+  - {match: {event: order.completed}, at: webhook, do: duplicate}

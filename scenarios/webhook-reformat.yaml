@@ -6,3 +6,5 @@ faults:
   - match: {event: transaction.paid}
     at: webhook
     do: reformat
+shopFaults:
+  - {match: {event: order.completed}, at: webhook, do: reformat}

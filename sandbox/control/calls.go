@@ -95,6 +95,9 @@ func (c *Client) Verdict(ctx context.Context, query VerdictQuery) (Verdict, erro
 	values := url.Values{
 		"after": {query.After}, "strict": {strconv.FormatBool(query.Strict)}, "ignore": query.Ignore, "baseline": baselineValues(query.Baseline),
 	}
+	if query.Books != nil {
+		return call[Verdict](ctx, c, http.MethodPost, "/verdict", values, query.Books)
+	}
 	return call[Verdict](ctx, c, http.MethodGet, "/verdict", values, nil)
 }
 

@@ -19,6 +19,9 @@ type Payment struct {
 	Key string `json:"key"`
 	// Reference is C2C's merchantOrderRef, or Bob's product.
 	Reference string `json:"reference"`
+	// Customer is the payer's name. Beneficiary is the name and account that a payout goes to.
+	Customer    string `json:"customer,omitzero"`
+	Beneficiary string `json:"beneficiary,omitzero"`
 	// Method is Bob's paymentMethod, or C2C's orderType.
 	Method string `json:"method"`
 	// PixCode is the code that a Bob Pix was issued with, whatever its status is now.
@@ -26,6 +29,14 @@ type Payment struct {
 	Origin  Origin `json:"origin"`
 	// CreatedAt is on the sandbox clock.
 	CreatedAt time.Time `json:"createdAt"`
+	// History holds each status that the payment has had, oldest first.
+	History []StatusAt `json:"history,omitzero"`
+}
+
+// StatusAt is a status, and when on the sandbox clock a payment reached it.
+type StatusAt struct {
+	Status string    `json:"status"`
+	At     time.Time `json:"at"`
 }
 
 // Origin is what made a payment.
@@ -36,6 +47,7 @@ const (
 	FromAPI      Origin = "api"
 	FromFixtures Origin = "fixtures"
 	FromCheckout Origin = "checkout"
+	FromOthers   Origin = "others" // a rule made it for another buyer
 )
 
 // StatusChange moves a payment. Stage is for C2C orders alone, and may be any text.

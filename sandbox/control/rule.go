@@ -9,12 +9,13 @@ const (
 	InFlight    Point = "in-flight"    // between the claim of the key and the commit
 	AfterCommit Point = "after-commit" // before a 2xx goes out, a replay's too
 	AtWebhook   Point = "webhook"      // a webhook is about to be sent
+	AtPayment   Point = "payment"      // a payment has just been made
 )
 
 // Action is what a fault does.
 type Action string
 
-// The actions on requests. Delay and Duplicate also apply to webhooks.
+// The actions on requests. Delay, Hold and Duplicate also apply to webhooks.
 const (
 	Delay          Action = "delay"
 	Hold           Action = "hold"
@@ -31,13 +32,20 @@ const (
 
 // The actions on webhooks alone.
 const (
-	Drop     Action = "drop"
-	Reorder  Action = "reorder"
-	Early    Action = "early"
-	Reformat Action = "reformat"
-	Forge    Action = "forge"
-	Stale    Action = "stale"
+	Drop       Action = "drop"
+	Reorder    Action = "reorder"
+	Early      Action = "early"
+	Reformat   Action = "reformat"
+	Forge      Action = "forge"
+	Stale      Action = "stale"
+	Deliver    Action = "deliver"
+	Repeat     Action = "repeat"
+	Burst      Action = "burst"
+	DuringRead Action = "during-read"
 )
+
+// Move gives a payment a life cycle, in place of its own settlement.
+const Move Action = "move"
 
 // Rule says which requests fail, where and how. Only At and Do are required.
 type Rule struct {
@@ -55,6 +63,12 @@ type Rule struct {
 	Body string `json:"body,omitzero"`
 	// CommitAfter lets the work of a request whose answer is lost land later.
 	CommitAfter Lag `json:"commitAfter,omitzero"`
+	// Copies is how many webhooks a burst sends (default 8).
+	Copies int `json:"copies,omitzero"`
+	// To is where a move takes the payment, one step each 5 s on the sandbox clock.
+	To Steps `json:"to,omitzero"`
+	// Before is a first step of a move that leaves the payment as it is: "forged-paid" or "foreign-paid".
+	Before string `json:"before,omitzero"`
 
 	// Times is how often the rule fires on each API. Zero means once.
 	Times Times `json:"times,omitzero"`
@@ -65,6 +79,8 @@ type Rule struct {
 	Window      Window   `json:"window,omitzero"`
 	// SameKey narrows a rule that has fired to the idempotency key it fired on.
 	SameKey bool `json:"sameKey,omitzero"`
+	// Optional lets the verdict pass even if the rule never fires.
+	Optional bool `json:"optional,omitzero"`
 
 	Then Then `json:"then,omitzero"`
 }
@@ -81,6 +97,8 @@ type Match struct {
 	Path string `json:"path,omitzero"`
 	// Event picks a webhook event, such as transaction.paid.
 	Event string `json:"event,omitzero"`
+	// AfterChange picks only the requests that come after a payment's status has changed.
+	AfterChange bool `json:"afterChange,omitzero"`
 }
 
 // Window is a span of real time, counted from a rule's first match. A zero Until never ends.
@@ -96,6 +114,8 @@ type Then struct {
 	SetStatus string `json:"setStatus,omitzero"`
 	// RestartClient kills the program under test and starts it again. Only `paysandbox run` can.
 	RestartClient bool `json:"restartClient,omitzero"`
+	// OtherBuyers adds that many paid payments of other buyers after the one that a move takes.
+	OtherBuyers int `json:"otherBuyers,omitzero"`
 }
 
 // Fault is an armed rule.

@@ -48,8 +48,10 @@ type Scenario struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	// Standard is true for the built-in scenarios that every correct client survives.
-	Standard bool   `json:"standard"`
-	Faults   []Rule `json:"faults"`
+	Standard bool `json:"standard"`
+	// Shop is true for those that a run of a whole shop takes by default.
+	Shop   bool   `json:"shop,omitzero"`
+	Faults []Rule `json:"faults"`
 }
 
 // Problem is an error answer of the control API.

@@ -1,6 +1,8 @@
 package control
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -122,6 +124,23 @@ func (l *Lag) UnmarshalText(text []byte) error {
 		return fmt.Errorf("%q is neither a duration above zero, such as 2s, nor \"retry\"", text)
 	}
 	*l = Lag(lag)
+	return nil
+}
+
+// Steps is a life cycle, such as "paid,refunded". It is text so that a Rule stays comparable, and
+// travels as a list.
+type Steps string
+
+// MarshalJSON writes a list.
+func (s Steps) MarshalJSON() ([]byte, error) { return json.Marshal(strings.Split(string(s), ",")) }
+
+// UnmarshalJSON reads a list.
+func (s *Steps) UnmarshalJSON(data []byte) error {
+	var steps []string
+	if err := json.Unmarshal(data, &steps); err != nil {
+		return errors.New("must be a list of statuses, such as [paid, refunded]")
+	}
+	*s = Steps(strings.Join(steps, ","))
 	return nil
 }
 

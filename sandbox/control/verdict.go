@@ -42,6 +42,23 @@ type Finding struct {
 	Requests []string `json:"requests"`
 	Payments []string `json:"payments,omitzero"`
 	Webhooks []string `json:"webhooks,omitzero"`
+	// Order names the order in the books that the finding is about, and Rows holds its first rows.
+	Order string    `json:"order,omitzero"`
+	Rows  []BookRow `json:"rows,omitzero"`
+}
+
+// BookRow is a row of a shop's books, as it was understood.
+type BookRow struct {
+	Order string `json:"order"`
+	// Status is "pending", "paid", "failed" or "refunded".
+	Status  string `json:"status"`
+	Payment string `json:"payment,omitzero"`
+	Key     string `json:"key,omitzero"`
+	// Amount is an exact decimal in the currency's main unit.
+	Amount string `json:"amount,omitzero"`
+	// Fulfilled and Reversed count how often the order's value was handed over, and taken back.
+	Fulfilled *int `json:"fulfilled,omitzero"`
+	Reversed  *int `json:"reversed,omitzero"`
 }
 
 // Usage counts what the judged requests did on one API.
@@ -68,4 +85,6 @@ type VerdictQuery struct {
 	// Baseline is the Usage of the same program's run without faults. More payments than there is
 	// a duplicate-payment, and fewer a missing-payment.
 	Baseline map[string]Usage
+	// Books, unless nil, is the shop's own records as JSON or a table. They are held against the ledger.
+	Books []byte
 }

@@ -1,6 +1,8 @@
 // Package finding names the kinds of finding. Scenario files, flags and the judge share the names.
 package finding
 
+import "slices"
+
 // The IDs of the findings.
 const (
 	DuplicatePayment   = "duplicate-payment"
@@ -8,6 +10,11 @@ const (
 	BodyChanged        = "body-changed"
 	KeyReused          = "key-reused"
 	OrphanedPayment    = "orphaned-payment"
+	PaidNotBooked      = "paid-not-booked"
+	BookedNotPaid      = "booked-not-paid"
+	BookedTwice        = "booked-twice"
+	WrongAmount        = "wrong-amount"
+	StaleOrder         = "stale-order"
 	MissingPayment     = "missing-payment"
 	Expectation        = "expectation"
 	ProviderDuplicate  = "provider-duplicate"
@@ -23,8 +30,14 @@ const (
 // IDs returns the ID of every finding, the gravest first.
 func IDs() []string {
 	return []string{
-		DuplicatePayment, KeyChanged, BodyChanged, KeyReused, OrphanedPayment, MissingPayment, Expectation,
-		ProviderDuplicate, ClientFailed, MissingKey, GaveUp, RetriedRejection, IgnoredRetryAfter,
+		DuplicatePayment, PaidNotBooked, BookedNotPaid, BookedTwice, WrongAmount,
+		KeyChanged, BodyChanged, KeyReused, OrphanedPayment, MissingPayment, Expectation,
+		ProviderDuplicate, StaleOrder, ClientFailed, MissingKey, GaveUp, RetriedRejection, IgnoredRetryAfter,
 		AcceptedBadWebhook, RefusedGoodWebhook,
 	}
+}
+
+// OfBooks reports whether a finding says that the books and the ledger disagree.
+func OfBooks(id string) bool {
+	return slices.Contains([]string{PaidNotBooked, BookedNotPaid, BookedTwice, WrongAmount, StaleOrder}, id)
 }

@@ -29,6 +29,12 @@ type API struct {
 	Throttles bool
 	// Statuses lists every status that Payment.Move knows.
 	Statuses []string
+	// Standings says what each of those means for the money.
+	Standings map[string]ledger.Standing
+	// Steps maps the words of a life cycle, such as "paid", to the API's statuses.
+	Steps map[string]string
+	// Settles is true if a test payment is paid by itself.
+	Settles bool
 	// Events maps each webhook event to the status that fires it, or to "" if creation does.
 	Events map[string]string
 	// Variants maps the provider's own in-flight faults, without the "name." that rules put first, to a

@@ -2,6 +2,7 @@ package document
 
 import (
 	"encoding"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -28,6 +29,17 @@ func (n Node) decode(target reflect.Value) error {
 		return nil
 	}
 	if n.Absent() {
+		return nil
+	}
+	// A list that travels as text, so that the struct around it stays comparable.
+	if list, ok := reflect.TypeAssert[json.Unmarshaler](target.Addr()); ok && target.Kind() == reflect.String && n.value.Kind == yaml.SequenceNode {
+		encoded, err := n.JSON()
+		if err == nil {
+			err = list.UnmarshalJSON(encoded)
+		}
+		if err != nil {
+			return n.Errorf("%w", err)
+		}
 		return nil
 	}
 	if _, isText := reflect.TypeAssert[encoding.TextUnmarshaler](target.Addr()); !isText {

@@ -26,9 +26,26 @@ func Standard() []string {
 	}
 }
 
-// Names returns the names of all built-in scenarios, the standard set first.
+// Shop returns the names of the scenarios that every correct shop survives, in running order. The one
+// that waits for a client's time-out comes last.
+func Shop() []string {
+	const slow = "timeout-after-commit"
+	return append(slices.DeleteFunc(Standard(), func(name string) bool { return name == slow }),
+		"crash-after-commit", "double-click", "buyer-retries",
+		"payment-expires", "payment-fails", "payment-slow", "payment-refunded", "refund-before-paid", "failed-on-replay",
+		"webhook-drop", "webhook-duplicate", "webhook-burst", "webhook-during-read", "webhook-early", "webhook-delay", "webhook-reorder",
+		"webhook-reformat", "webhook-forge", "webhook-stale", "forged-paid", "crash-after-webhook", "busy-account", "foreign-payment",
+		slow)
+}
+
+// Names returns the names of all built-in scenarios: the standard set, the rest of the shop set, and the others.
 func Names() []string {
 	names := Standard()
+	for _, name := range Shop() {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
 	files, _ := fs.Glob(scenarios.FS(), "*.yaml")
 	for _, file := range files {
 		if name := strings.TrimSuffix(file, ".yaml"); !slices.Contains(names, name) {
@@ -52,7 +69,7 @@ func Builtin(name string, apis provider.APIs) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	found.Standard = slices.Contains(Standard(), name)
+	found.Builtin, found.Standard, found.Shop = true, slices.Contains(Standard(), name), slices.Contains(Shop(), name)
 	return found, nil
 }
 

@@ -16,12 +16,18 @@ func TestThePageListsTheBuiltins(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows := map[bool]string{}
+	rows := map[string]string{}
 	for _, view := range views {
-		rows[view.Standard] += fmt.Sprintf("| `%s` | %s |\n", view.Name, view.Description)
+		heading := "By name"
+		if view.Standard {
+			heading = "Standard"
+		} else if view.Shop {
+			heading = "Shop set"
+		}
+		rows[heading] += fmt.Sprintf("| `%s` | %s |\n", view.Name, view.Description)
 	}
-	for standard, heading := range map[bool]string{true: "Standard", false: "By name"} {
-		table := "| " + heading + " | What happens |\n|---|---|\n" + rows[standard] + "\n"
+	for heading := range rows {
+		table := "| " + heading + " | What happens |\n|---|---|\n" + rows[heading] + "\n"
 		if !strings.Contains(read(t, page), table) {
 			t.Errorf("docs/scenarios.md needs this table:\n%s", table)
 		}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/accounts"
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
@@ -18,16 +19,28 @@ import (
 // Scenario is a checked scenario file. It is never changed.
 type Scenario struct {
 	Name, Description string
-	// Standard is true for a built-in scenario of the standard set.
-	Standard bool
-	Faults   []*fault.Rule
-	Fixtures accounts.File
-	Seed     *int64
-	Ignore   []string
-	Expect   Expect
+	// Builtin is true for a scenario that ships. Standard and Shop say which sets it is in.
+	Builtin, Standard, Shop bool
+	Faults                  []*fault.Rule
+	// ShopFaults follow Faults in a shop run, and are left out of any other.
+	ShopFaults []*fault.Rule
+	// RepeatCommand, if set, has the runner run CMD a second time: Together or After.
+	RepeatCommand string
+	// ReconcileAfter is how far the runner moves the clock before the recovery job first runs.
+	ReconcileAfter control.Duration
+	Fixtures       accounts.File
+	Seed           *int64
+	Ignore         []string
+	Expect         Expect
 
 	fixturesNode document.Node
 }
+
+// The values of RepeatCommand.
+const (
+	Together = "together"
+	After    = "after"
+)
 
 // Expect is what a scenario says the ledger must hold at its end.
 type Expect struct {
@@ -38,15 +51,18 @@ type Expect struct {
 
 // file is the format, version 1.
 type file struct {
-	Schema      string          `json:"$schema"` // for editors
-	Version     string          `json:"version"`
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Faults      []document.Node `json:"faults"`
-	Fixtures    document.Node   `json:"fixtures"`
-	Seed        *int64          `json:"seed"`
-	Ignore      []string        `json:"ignore"`
-	Expect      struct {
+	Schema         string           `json:"$schema"` // for editors
+	Version        string           `json:"version"`
+	Name           string           `json:"name"`
+	Description    string           `json:"description"`
+	Faults         []document.Node  `json:"faults"`
+	ShopFaults     []document.Node  `json:"shopFaults"`
+	RepeatCommand  string           `json:"repeatCommand"`
+	ReconcileAfter control.Duration `json:"reconcileAfter"`
+	Fixtures       document.Node    `json:"fixtures"`
+	Seed           *int64           `json:"seed"`
+	Ignore         []string         `json:"ignore"`
+	Expect         struct {
 		Payments *int          `json:"payments"`
 		Totals   document.Node `json:"totals"`
 	} `json:"expect"`
@@ -101,11 +117,17 @@ func decode(root document.Node, apis provider.APIs) (*Scenario, error) {
 	}
 	parsed := &Scenario{
 		Name: strings.TrimSpace(given.Name), Description: strings.TrimSpace(given.Description),
-		Faults: make([]*fault.Rule, len(given.Faults)), Seed: given.Seed, Ignore: given.Ignore, fixturesNode: given.Fixtures,
+		ReconcileAfter: given.ReconcileAfter, Seed: given.Seed, Ignore: given.Ignore, fixturesNode: given.Fixtures,
 	}
-	for i, node := range given.Faults {
-		if parsed.Faults[i], err = fault.Parse(node, apis); err != nil {
-			return nil, err
+	if parsed.Faults, err = parseRules(given.Faults, apis); err != nil {
+		return nil, err
+	}
+	if parsed.ShopFaults, err = parseRules(given.ShopFaults, apis); err != nil {
+		return nil, err
+	}
+	if given.RepeatCommand != "" {
+		if parsed.RepeatCommand, err = text.Choose(given.RepeatCommand, []string{Together, After}); err != nil {
+			return nil, root.At("repeatCommand").Errorf("%w", err)
 		}
 	}
 	for i, id := range given.Ignore {
@@ -123,6 +145,16 @@ func decode(root document.Node, apis provider.APIs) (*Scenario, error) {
 		return nil, err
 	}
 	return parsed, nil
+}
+
+func parseRules(nodes []document.Node, apis provider.APIs) (rules []*fault.Rule, err error) {
+	rules = make([]*fault.Rule, len(nodes))
+	for i, node := range nodes {
+		if rules[i], err = fault.Parse(node, apis); err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
 }
 
 var plainDecimal = regexp.MustCompile(`^\d{1,40}(\.\d{1,30})?$`)

@@ -119,6 +119,9 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 			if do == "delay" || do == "drip" {
 				sources = append(sources, fmt.Sprintf("faults: [{at: %s, do: %s, for: 1s}]", at, do))
 			}
+			if do == "move" {
+				do += ", to: [paid]"
+			}
 			sources = append(sources, fmt.Sprintf("faults: [{at: %s, do: %s}]", at, do))
 		}
 	}
@@ -181,6 +184,8 @@ func TestSchemaListsWhatTheLoaderKnows(t *testing.T) {
 	probes := map[string]string{
 		"scenario": "{zz}", "finding": "ignore: [zz]", "expect": "expect: {zz}",
 		"rule": rule("zz"), "rule.at": "faults: [{at: zz}]", "rule.do": "faults: [{at: in-flight, do: zz}]", "rule.body": rule("body: zz"),
+		"scenario.repeatCommand": "repeatCommand: zz", "rule.to": "faults: [{at: payment, do: move, to: [zz]}]",
+		"rule.before": "faults: [{at: payment, do: move, to: [paid], before: zz}]",
 		"rule.window": rule("window: {zz}"), "rule.then": rule("then: {zz}"), "rule.then.setStatus": rule("then: {setStatus: zz}"),
 		"match": rule("match: {zz}"), "match.api": rule("match: {api: zz}"), "match.kind": rule("match: {kind: zz}"),
 		"match.method": rule("match: {method: zz}"), "match.event": "faults: [{at: webhook, do: drop, match: {event: zz}}]",

@@ -19,11 +19,23 @@ import (
 // Config says what to run, and how.
 type Config struct {
 	Command []string
+	// CommandLine is Command as people wrote it.
+	CommandLine string
+	// Dir is where the lines for the shell start from, and CommandDir where Command does. Empty means here.
+	Dir, CommandDir string
 	// Environment is what the program inherits, and Templates what is made of the sandbox's variables.
 	Environment []string
 	Templates   []Template
 	// Verify is a line for the shell that checks the ledger, or "".
 	Verify string
+
+	// Apps, Books and Reconcile are lines for the shell, which make the run a shop run. Ready is a URL.
+	Apps                    []string
+	Ready, Books, Reconcile string
+	// Patience is how long nothing may change in a shop while something is unresolved.
+	Patience time.Duration
+	// FailFast ends the run at its first failed scenario.
+	FailFast bool
 
 	// Sandbox sets up each scenario's sandbox. With Remote, only its Seed counts.
 	Sandbox namespace.Config
@@ -39,6 +51,9 @@ type Config struct {
 	// Hanging, if set, is told of a scenario in which the program has long been waiting on a hung request.
 	Hanging func(name string)
 }
+
+// IsShop reports whether the run judges a whole shop, in rounds.
+func (c Config) IsShop() bool { return len(c.Apps) > 0 || c.Books != "" || c.Reconcile != "" }
 
 // Remote is a running sandbox, which takes the scenarios one by one.
 type Remote struct {

@@ -31,7 +31,7 @@ func (t *Trial) Judge(ctx context.Context, baseline *Baseline, exit Exit) (Judge
 	if baseline != nil && !t.options.NoBaseline {
 		t.usual = baseline.Usage
 	}
-	found, err := t.sandbox.Verdict(ctx, control.VerdictQuery{After: t.lastRequest, Baseline: t.usual})
+	found, err := t.sandbox.Verdict(ctx, control.VerdictQuery{After: t.lastRequest, Baseline: t.usual, Books: t.books})
 	if err != nil {
 		return Judgement{}, err
 	}

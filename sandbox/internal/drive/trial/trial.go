@@ -40,7 +40,9 @@ type Trial struct {
 	// lastRequest and lastWebhook are the newest from before the trial, if the namespace was in use.
 	lastRequest, lastWebhook string
 	// usual is the baseline that the trial was judged with.
-	usual   map[string]control.Usage
+	usual map[string]control.Usage
+	// books is the shop's records, or nil.
+	books   []byte
 	forward forward
 }
 
@@ -71,3 +73,6 @@ func Begin(ctx context.Context, sandbox *control.Client, s *scenario.Scenario, o
 	}
 	return t, nil
 }
+
+// SetBooks gives Judge the shop's records. Empty books have no rows.
+func (t *Trial) SetBooks(books []byte) { t.books = append([]byte{}, books...) }

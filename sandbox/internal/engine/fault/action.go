@@ -22,8 +22,9 @@ const (
 	// that waits for an `early` create to return must not make its own client time out.
 	defaultSpan = control.Duration(2 * time.Second)
 	// reorderSpan outlasts the settling of a test payment.
-	reorderSpan = control.Duration(10 * time.Second)
-	maxStatus   = 599
+	reorderSpan              = control.Duration(10 * time.Second)
+	maxStatus                = 599
+	defaultCopies, maxCopies = 8, 64
 )
 
 // Point is a place where a fault can strike.
@@ -41,6 +42,7 @@ func Points() []Point {
 		{At: control.InFlight, OnRequest: true, Summary: "Between the claim of the key and the commit."},
 		{At: control.AfterCommit, OnRequest: true, Summary: "Just before a 2xx goes out, for a new payment or a replay."},
 		{At: control.AtWebhook, Summary: "A webhook is about to be sent."},
+		{At: control.AtPayment, Summary: "A payment has just been made."},
 	}
 }
 
@@ -94,6 +96,13 @@ func Actions(apis provider.APIs) Table {
 		{Do: control.Reformat, Points: webhook, Summary: "The JSON is spelled differently, and its signature is valid."},
 		{Do: control.Forge, Points: webhook, Summary: "An extra copy has a wrong signature."},
 		{Do: control.Stale, Points: webhook, Summary: "An extra copy has an old timestamp."},
+		{Do: control.Hold, Points: webhook, takesFor: true, Summary: "The webhook waits until the rule is released."},
+		{Do: control.Repeat, Points: webhook, takesFor: true, Summary: "The webhook is sent, and again when the rule is released."},
+		{Do: control.Burst, Points: webhook, Summary: "Several copies arrive at the same instant."},
+		{Do: control.DuringRead, Points: webhook, Summary: "The webhook waits until a read is about to show the same news."},
+		{Do: control.Deliver, Points: webhook, Summary: "The webhook is sent as usual, for the sake of the rule's `then`."},
+
+		{Do: control.Move, Points: []control.Point{control.AtPayment}, Summary: "The payment takes the given steps, in place of its own settlement."},
 	}
 	for _, api := range apis {
 		for _, variant := range slices.Sorted(maps.Keys(api.Variants)) {
@@ -117,6 +126,12 @@ func (a Action) Settings(at control.Point) []string {
 	}
 	if a.loses && at != control.AfterCommit {
 		settings = append(settings, "commitAfter")
+	}
+	switch a.Do {
+	case control.Burst:
+		settings = append(settings, "copies")
+	case control.Move:
+		settings = append(settings, "to", "before")
 	}
 	return settings
 }

@@ -3,6 +3,7 @@ package fault
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -21,7 +22,7 @@ var routeParameter = regexp.MustCompile(`/(\{\w+\}|:\w+)`)
 
 var errPathSpelling = errors.New("matches no route: letter case and punctuation matter in a path")
 
-// Subject is the request or webhook that has reached a point.
+// Subject is the request, webhook or payment that has reached a point.
 type Subject struct {
 	API string
 
@@ -29,6 +30,9 @@ type Subject struct {
 	Method, Path, Key string
 
 	Event string
+
+	// Payment is true for a new payment.
+	Payment bool
 
 	// Admits, if set, leaves out rules that cannot apply here. They are not used up.
 	Admits func(*Rule) bool
@@ -38,6 +42,9 @@ type Subject struct {
 func (r *Rule) Matches(subject Subject) bool {
 	if r.Match.API != "" && r.Match.API != subject.API {
 		return false
+	}
+	if r.At == control.AtPayment || subject.Payment {
+		return subject.Payment && slices.Contains(r.moves, subject.API)
 	}
 	if r.At == control.AtWebhook {
 		return subject.Event != "" && (r.Match.Event == "" || r.Match.Event == subject.Event)

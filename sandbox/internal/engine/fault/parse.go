@@ -23,7 +23,7 @@ func Parse(node document.Node, apis provider.APIs) (*Rule, error) {
 	if err := node.Decode(&p.Rule.Rule); err != nil {
 		return nil, err
 	}
-	for _, check := range []func() error{p.pair, p.api, p.event, p.requests, p.settings, p.schedule, p.then} {
+	for _, check := range []func() error{p.pair, p.api, p.event, p.requests, p.settings, p.lifeCycle, p.schedule, p.then} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -117,7 +117,10 @@ func (p *parser) event() error {
 }
 
 func (p *parser) requests() (err error) {
-	if p.At == control.AtWebhook {
+	switch {
+	case p.At == control.AtPayment && p.Match != control.Match{API: p.Match.API}:
+		return p.refuse("match", "picks a payment by api alone")
+	case p.At == control.AtPayment, p.At == control.AtWebhook:
 		return nil
 	}
 	match := &p.Match
@@ -193,8 +196,8 @@ func (p *parser) schedule() error {
 		return p.refuse("probability", "must be from 0 to 1")
 	case p.given("window.until") && p.Window.Until <= p.Window.From:
 		return p.refuse("window.until", "must be later than from")
-	case p.At == control.AtWebhook && p.SameKey:
-		return p.refuse("sameKey", "is not for webhooks")
+	case (p.At == control.AtWebhook || p.At == control.AtPayment) && p.SameKey:
+		return p.refuse("sameKey", "is only for requests")
 	}
 	return nil
 }
@@ -203,8 +206,14 @@ func (p *parser) then() error {
 	neverCommits := p.At == control.OnArrival && p.Loses() && p.CommitAfter == 0 ||
 		p.At == control.InFlight && p.Do == control.ProviderError
 	switch {
-	case p.At == control.AtWebhook && p.Then != control.Then{}:
-		return p.refuse("then", "is not for webhooks")
+	case p.Do == control.Early && p.Then != control.Then{}:
+		return p.refuse("then", "is not for early")
+	case p.At == control.AtPayment && p.Then != control.Then{OtherBuyers: p.Then.OtherBuyers}:
+		return p.refuse("then", "takes only otherBuyers at payment")
+	case p.At != control.AtPayment && p.Then.OtherBuyers != 0:
+		return p.refuse("then.otherBuyers", "is only for at: payment")
+	case p.Then.OtherBuyers < 0 || p.Then.OtherBuyers > maxOtherBuyers:
+		return p.refuse("then.otherBuyers", "must be from 0 to %d", maxOtherBuyers)
 	case p.Then.SetStatus == "":
 		return nil
 	case neverCommits:

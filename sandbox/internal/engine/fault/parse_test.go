@@ -22,13 +22,14 @@ func parse(source string) (*Rule, error) {
 func TestOnlyThePairsOfTheTableLoad(t *testing.T) {
 	request := []string{"on-arrival", "in-flight", "after-commit"}
 	for do, valid := range map[string][]string{
-		"delay": append(request, "webhook"), "hold": request, "hang": request, "tcp-reset": request, "close": request,
+		"delay": append(request, "webhook"), "hold": append(request, "webhook"), "hang": request, "tcp-reset": request, "close": request,
 		"gateway-error": request, "provider-error": {"in-flight", "after-commit"},
 		"truncate": {"after-commit"}, "drip": {"after-commit"}, "duplicate": {"on-arrival", "webhook"},
 		"bob.unpersisted": {"in-flight"}, "drop": {"webhook"}, "reorder": {"webhook"}, "early": {"webhook"},
 		"reformat": {"webhook"}, "forge": {"webhook"}, "stale": {"webhook"},
+		"deliver": {"webhook"}, "repeat": {"webhook"}, "burst": {"webhook"}, "during-read": {"webhook"}, "move, to: [paid]": {"payment"},
 	} {
-		for _, at := range append(request, "webhook") {
+		for _, at := range append(request, "webhook", "payment") {
 			if _, err := parse("{at: " + at + ", do: " + do + "}"); (err == nil) != slices.Contains(valid, at) {
 				t.Errorf("%s at %s: got %v", do, at, err)
 			}
@@ -112,4 +113,18 @@ func FuzzRule(f *testing.F) {
 			t.Fatalf("%s became %s", written, rewritten)
 		}
 	})
+}
+
+func TestALifeCycleIsChecked(t *testing.T) {
+	for settings, want := range map[string]string{
+		"to: [Completed]": "paid", "to: Paid": "paid", "to: [processing, PAID, refunded]": "processing,paid,refunded",
+		"to: [refunded]": "cannot go from pending to refunded", "to: [payed]": `did you mean "paid"`, "to: []": "is required",
+		"to: [[paid]]": "must be a list", "to: [paid, refunded], match: {api: c2c}": "c2c lacks",
+		"to: [paid], match: {kind: read}": "by api alone", "to: [paid], then: {advanceClock: 1s}": "only otherBuyers",
+	} {
+		rule, err := parse("{at: payment, do: move, " + settings + "}")
+		if err == nil && string(rule.To) != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %+v and %v, want %q", settings, rule, err, want)
+		}
+	}
 }

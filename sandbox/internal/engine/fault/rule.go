@@ -15,6 +15,8 @@ type Rule struct {
 	control.Rule
 	action    Action
 	key, path *glob.Pattern // nil matches everything
+	// moves names the APIs that have every step of a move.
+	moves []string
 }
 
 // Loses reports whether the client never gets the provider's answer, whose work goes on without it.
@@ -25,6 +27,11 @@ func (r *Rule) Span() time.Duration { return time.Duration(cmp.Or(r.For, r.actio
 
 // Waits reports whether a request or its work waits on the rule.
 func (r *Rule) Waits() bool { return r.action.takesFor || r.CommitAfter != 0 }
+
+// MustFire reports whether a verdict is inconclusive if the rule never fires.
+func MustFire(rule control.Rule) bool {
+	return !rule.Optional && rule.Probability == nil && rule.Window == control.Window{}
+}
 
 // Variant returns the provider's own word for the action, or "" if the core carries it out.
 func (r *Rule) Variant() string {

@@ -17,6 +17,8 @@ import (
 type Set struct {
 	limit int
 	size  atomic.Int32 // lets a request pass without the lock when nothing is armed
+	// changes counts the changes of a payment's status.
+	changes atomic.Int64
 
 	mu     sync.Mutex
 	seed   uint64
@@ -32,9 +34,11 @@ type armed struct {
 	chance     *rand.Rand
 	firstMatch time.Time
 	byAPI      map[string]*tally
-	fired      int
-	held       atomic.Int32
-	gate       *gate
+	// changes is the set's count when the rule was armed.
+	changes int64
+	fired   int
+	held    atomic.Int32
+	gate    *gate
 }
 
 type tally struct {
@@ -47,6 +51,9 @@ func NewSet(limit int, seed int64) *Set { return &Set{limit: limit, seed: uint64
 
 // Empty reports whether no rule is armed.
 func (s *Set) Empty() bool { return s.size.Load() == 0 }
+
+// NoteChange tells the set that a payment's status has changed. It is safe under any lock.
+func (s *Set) NoteChange() { s.changes.Add(1) }
 
 // Fits returns an error if that many rules are more than the set takes.
 func (s *Set) Fits(count int) error {
@@ -71,7 +78,7 @@ func (s *Set) arm(rule *Rule) *armed {
 	s.seeded++
 	added := &armed{
 		Rule: rule, id: "fault_" + strconv.Itoa(s.added), byAPI: map[string]*tally{}, gate: newGate(),
-		chance: rand.New(rand.NewPCG(s.seed, uint64(s.seeded))),
+		changes: s.changes.Load(), chance: rand.New(rand.NewPCG(s.seed, uint64(s.seeded))),
 	}
 	if !s.closed {
 		s.rules = append(s.rules, added)
@@ -171,7 +178,7 @@ func (s *Set) Fire(point control.Point, subject Subject) *Firing {
 	now := time.Now()
 	for _, rule := range s.rules {
 		if rule.At == point && rule.Matches(subject) && (subject.Admits == nil || subject.Admits(rule.Rule)) &&
-			rule.fires(subject, now) {
+			(!rule.Match.AfterChange || s.changes.Load() > rule.changes) && rule.fires(subject, now) {
 			return &Firing{Rule: rule.Rule, id: rule.id, held: &rule.held, gate: rule.gate}
 		}
 	}

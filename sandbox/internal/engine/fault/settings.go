@@ -16,6 +16,7 @@ func (p *parser) settings() error {
 	}{
 		{"for", p.given("for")}, {"status", p.Status != 0}, {"retryAfter", p.RetryAfter != 0},
 		{"body", p.Body != ""}, {"commitAfter", p.CommitAfter != 0},
+		{"copies", p.given("copies")}, {"to", p.To != ""}, {"before", p.Before != ""},
 	} {
 		if setting.used && !slices.Contains(p.action.Settings(p.At), setting.name) {
 			return p.misplaced(setting.name)
@@ -30,7 +31,12 @@ func (p *parser) settings() error {
 	if !p.given("status") {
 		p.Status = p.action.status
 	}
+	if p.Do == control.Burst && !p.given("copies") {
+		p.Copies = defaultCopies
+	}
 	switch {
+	case p.Do == control.Burst && (p.Copies < 2 || p.Copies > maxCopies):
+		return p.refuse("copies", "must be from 2 to %d", maxCopies)
 	case p.Status < p.action.minStatus || p.Status > maxStatus:
 		advice := ""
 		if p.Do == control.ProviderError {

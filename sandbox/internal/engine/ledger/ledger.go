@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"sync"
+	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )
@@ -12,15 +13,36 @@ import (
 type Payment interface {
 	// Brief is cheap enough to call on every payment.
 	Brief() Brief
+	// Amount is the View's, at less cost.
+	Amount() string
 	View() control.Payment
 	// Move changes the status as the provider would, webhooks included, or says why it would not.
 	Move(control.StatusChange) error
 }
 
-// Brief is what listings filter on.
+// Brief is what listings filter on, and what books are held against.
 type Brief struct {
-	API, Status, Key string
+	ID, API, Status, Key string
+	Standing             Standing
+	Origin               control.Origin
+	// Reference is the merchant's own name for the payment, where the provider keeps it unique.
+	Reference string
+	// Payout is true if the money leaves the merchant.
+	Payout bool
+	// Created and Changed, the latest change of status, are on the sandbox clock.
+	Created, Changed time.Time
 }
+
+// Standing is what a status means for the money.
+type Standing uint8
+
+// The standings.
+const (
+	Open     Standing = iota // it can still be paid
+	Paid                     // the money has moved
+	Unpaid                   // it ended, and no money moved
+	Refunded                 // the money moved, and went back
+)
 
 // Ledger is safe for concurrent use. It calls no Payment method, so a provider may use it while
 // holding its own lock.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
@@ -22,11 +23,9 @@ func reasons(h *history.History) []string {
 	if reason := nothingToJudge(h); reason != "" {
 		reasons = append(reasons, reason)
 	}
-	idle := slices.DeleteFunc(slices.Clone(h.Faults), func(fault control.Fault) bool {
-		return fault.Fired > 0 || fault.Probability != nil || fault.Window != control.Window{}
-	})
-	for _, fault := range idle[:min(len(idle), maxCited)] {
-		add(true, "Rule %s (%s at %s) never fired, so the client was not put to that test.", fault.ID, fault.Do, fault.At)
+	idle := slices.DeleteFunc(slices.Clone(h.Faults), func(armed control.Fault) bool { return armed.Fired > 0 || !fault.MustFire(armed.Rule) })
+	for _, armed := range idle[:min(len(idle), maxCited)] {
+		add(true, "Rule %s (%s at %s) never fired, so the client was not put to that test.", armed.ID, armed.Do, armed.At)
 	}
 	add(len(idle) > maxCited, "%s never fired either.", text.Count(len(idle)-maxCited, "more rule"))
 	reasons = append(reasons, refusedThens(h)...)

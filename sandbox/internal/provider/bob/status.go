@@ -1,6 +1,10 @@
 package bob
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
+)
 
 // status is where a transaction stands.
 type status uint8
@@ -58,6 +62,36 @@ func namesOf(listed ...status) []string {
 		names[i] = s.String()
 	}
 	return names
+}
+
+func (s status) standing() ledger.Standing {
+	switch {
+	case s.isOpen():
+		return ledger.Open
+	case s == paid:
+		return ledger.Paid
+	case s == refunded:
+		return ledger.Refunded
+	default:
+		return ledger.Unpaid
+	}
+}
+
+func standings() map[string]ledger.Standing {
+	all := map[string]ledger.Standing{}
+	for _, name := range statusNames {
+		all[name] = statusNamed(name).standing()
+	}
+	return all
+}
+
+// steps holds every status but the first, under Bob's own word.
+func steps() map[string]string {
+	all := map[string]string{}
+	for _, name := range statusNames[processing:] {
+		all[name] = name
+	}
+	return all
 }
 
 func eventStatuses() map[string]string {

@@ -159,7 +159,24 @@ func (t *transaction) Move(change control.StatusChange) error {
 func (t *transaction) Brief() ledger.Brief {
 	t.account.mu.Lock()
 	defer t.account.mu.Unlock()
-	return ledger.Brief{API: apiName, Status: t.status.String(), Key: t.key}
+	return ledger.Brief{
+		ID: t.id, API: apiName, Status: t.status.String(), Key: t.key, Standing: t.status.standing(), Origin: t.origin(),
+		Created: t.created.time(), Changed: t.updated.time(),
+	}
+}
+
+// Amount implements ledger.Payment.
+func (t *transaction) Amount() string { return pix.Amount(t.cents) }
+
+func (t *transaction) origin() control.Origin {
+	switch {
+	case t.preloaded:
+		return control.FromFixtures
+	case t.session() != nil:
+		return control.FromCheckout
+	default:
+		return control.FromAPI
+	}
 }
 
 // View implements ledger.Payment.
@@ -167,17 +184,11 @@ func (t *transaction) View() control.Payment {
 	product := orderIn(t.body).product()
 	t.account.mu.Lock()
 	defer t.account.mu.Unlock()
-	origin := control.FromAPI
-	if t.preloaded {
-		origin = control.FromFixtures
-	} else if t.session() != nil {
-		origin = control.FromCheckout
-	}
 	return control.Payment{
 		ID: t.id, API: apiName, Account: t.account.caller.Account,
 		Status: t.status.String(), Next: namesOf(statuses[t.status].next...),
-		Amount: pix.Amount(t.cents), Currency: "BRL", Key: t.key, Reference: product,
-		Method: t.method.String(), PixCode: t.issuedPixCode(), Origin: origin, CreatedAt: t.created.time(),
+		Amount: t.Amount(), Currency: "BRL", Key: t.key, Reference: product,
+		Method: t.method.String(), PixCode: t.issuedPixCode(), Origin: t.origin(), CreatedAt: t.created.time(),
 	}
 }
 

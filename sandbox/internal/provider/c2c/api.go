@@ -5,6 +5,7 @@ package c2c
 import (
 	"net/http"
 
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
@@ -30,6 +31,8 @@ func API() *provider.API {
 		},
 		MaxBody:       maxBody,
 		Statuses:      names(statuses),
+		Standings:     map[string]ledger.Standing{},
+		Steps:         map[string]string{},
 		Events:        map[string]string{},
 		Variables:     []string{keyVariable, secretVariable},
 		Credential:    func(request *provider.Request) string { return request.Header.Get(apiKeyHeader) },
@@ -40,7 +43,11 @@ func API() *provider.API {
 		ParseFixtures: parseFixtures,
 		Open:          open,
 	}
+	for _, s := range statuses {
+		api.Standings[string(s)] = s.standing()
+	}
 	for _, reached := range pending.next() {
+		api.Steps[reached.step()] = string(reached)
 		api.Events[reached.event()] = string(reached)
 	}
 	return api

@@ -146,6 +146,7 @@ func (a *attempt) commit() (*order, provider.Response) {
 		key:       a.key,
 		raw:       a.raw,
 		reference: a.parsed.MerchantOrderRef.text,
+		payout:    a.parsed.OrderType == stringValue(withdrawal),
 		status:    pending,
 		origin:    control.FromAPI,
 	})

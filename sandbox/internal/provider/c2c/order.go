@@ -27,6 +27,7 @@ type order struct {
 	id        string
 	key       string // "" if fixtures gave it none
 	legacy    bool   // its key is older than the check of terms (IDEM-11)
+	payout    bool   // set where a request made it
 	raw       []byte
 	reference string
 	origin    control.Origin
@@ -117,8 +118,13 @@ func timestamp(unixNano int64) string {
 
 func (o *order) Brief() ledger.Brief {
 	defer o.scope.lock().Unlock()
-	return ledger.Brief{API: apiName, Status: string(o.status), Key: o.key}
+	return ledger.Brief{
+		ID: o.id, API: apiName, Status: string(o.status), Key: o.key, Standing: o.status.standing(), Origin: o.origin,
+		Reference: o.reference, Payout: o.payout, Created: instant(o.createdAt), Changed: instant(o.updatedAt),
+	}
 }
+
+func (o *order) Amount() string { return o.body().Amount.text }
 
 func (o *order) View() control.Payment {
 	original := o.body()

@@ -1,6 +1,10 @@
 package c2c
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
+)
 
 // status is where an order stands (ORDER-5).
 type status string
@@ -28,6 +32,24 @@ func (s status) next() []status {
 }
 
 func (s status) final() bool { return len(s.next()) == 0 }
+
+func (s status) standing() ledger.Standing {
+	switch {
+	case !s.final():
+		return ledger.Open
+	case s == completed:
+		return ledger.Paid
+	}
+	return ledger.Unpaid
+}
+
+// step is the status's word in a life cycle.
+func (s status) step() string {
+	if s == completed {
+		return "paid"
+	}
+	return strings.ToLower(string(s))
+}
 
 func (s status) firstStage() string {
 	switch s {

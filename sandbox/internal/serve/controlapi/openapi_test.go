@@ -145,6 +145,8 @@ func customize(_ string, of reflect.Type, _ reflect.StructTag, schema *openapi3.
 		*schema = openapi3.Schema{Type: &openapi3.Types{"string"}, Description: "A duration, such as 500ms or 61m."}
 	case reflect.TypeFor[control.Lag]():
 		*schema = openapi3.Schema{Type: &openapi3.Types{"string"}, Description: "A duration, or retry."}
+	case reflect.TypeFor[control.Steps]():
+		*schema = *openapi3.NewArraySchema().WithItems(openapi3.NewStringSchema())
 	case reflect.TypeFor[control.Times]():
 		*schema = *openapi3.NewOneOfSchema(openapi3.NewIntegerSchema().WithMin(1), openapi3.NewStringSchema().WithEnum("always"))
 	}
