@@ -1,7 +1,9 @@
 package fault
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,9 +37,10 @@ func (f *Firing) Hold() (leave func()) {
 }
 
 // HoldFor is Hold and Wait for a caller that has no goroutine to spare. Wake is called, perhaps twice,
-// when the span of real time is over or the rule is released or removed. Leave must then follow promptly.
+// when the span of real time, unless it is zero, is over or the rule is released or removed. Leave must
+// then follow promptly.
 func (f *Firing) HoldFor(span time.Duration, wake func()) (leave func()) {
-	left, timer, stop := f.Hold(), time.AfterFunc(span, wake), context.AfterFunc(f.gate.opened, wake)
+	left, timer, stop := f.Hold(), time.AfterFunc(cmp.Or(span, math.MaxInt64), wake), context.AfterFunc(f.gate.opened, wake)
 	return func() {
 		timer.Stop()
 		stop()

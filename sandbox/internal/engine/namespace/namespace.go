@@ -65,6 +65,7 @@ func open(config *Config, name, suffix string, relay *webhook.Relay) (*Namespace
 	}
 	n.Webhooks = webhook.NewSender(webhook.Config{
 		Clock: n.Clock, Ledger: n.Ledger, Journal: n.Journal, Faults: n.Faults, Limit: limits.Webhooks, Post: relay.Post,
+		RestartClient: config.RestartClient,
 	})
 	if config.Observe != nil {
 		n.Observe = func(entry journal.Entry) { config.Observe(name, entry) }

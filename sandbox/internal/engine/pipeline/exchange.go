@@ -8,6 +8,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/wire"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
@@ -25,6 +26,8 @@ type exchange struct {
 	work provider.Work
 	// payment is what the provider made, replayed or read.
 	payment string
+	// unread bounds the webhooks that were waiting for a read before the provider answered.
+	unread webhook.ID
 	// thens has an item for each rule that fired with a `then`, in the order they fired.
 	thens []pendingThen
 	// refusals says why parts of them could not be carried out.
@@ -57,10 +60,12 @@ func (x *exchange) decide() (decided outcome) {
 	}
 	x.retries.run(x.retryKey())
 	x.applyThens()
+	x.awaitWebhookDuringRead(decided)
 	return decided
 }
 
 func (x *exchange) process() outcome {
+	x.unread = x.Webhooks.Unread()
 	answer := x.handle(x.awaitKeyHolder)
 	work := x.work
 	if work != nil {

@@ -51,6 +51,18 @@ func (x *exchange) awaitEarlyWebhook(answer provider.Response) {
 	}
 }
 
+// awaitWebhookDuringRead keeps a read's answer back while the webhooks that a `during-read` rule holds
+// bring the same news first. An answer that the client will not get sets none off.
+func (x *exchange) awaitWebhookDuringRead(decided outcome) {
+	if x.unread == 0 || x.entry.Ignored || x.entry.Kind != provider.Read && x.entry.Kind != provider.List {
+		return
+	}
+	lost := x.clientKilled || decided.fault != nil && decided.fault.Do != control.Drip
+	if answer := decided.answer; answer.Outcome.Succeeded() && !lost {
+		x.Webhooks.OvertakeRead(append([]string{answer.Payment}, answer.Listed...), x.unread)
+	}
+}
+
 // awaitKeyHolder waits for the request that holds the key. If that is late work which waits for this
 // retry, it is started first.
 func (x *exchange) awaitKeyHolder(settled <-chan struct{}) bool {

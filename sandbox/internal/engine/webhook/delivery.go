@@ -72,6 +72,12 @@ type Delivery struct {
 	cancelHold func()
 	// tried, if set, is called once the delivery's first attempt is over, or it will have none.
 	tried func()
+	// then, if set, waits for the acknowledgement of this delivery or of a copy.
+	then *pendingThen
+	// burst, if set, holds the deliveries, this one included, whose first attempts share its place in the queues.
+	burst []*Delivery
+	// awaitsOwn is true if only an event of the same payment may overtake this delivery when it is reordered.
+	awaitsOwn bool
 }
 
 // attempt is one POST. What it sent is not kept, since request can build it again from the time.
@@ -104,11 +110,11 @@ func (d *Delivery) request(body []byte, at time.Time) Request {
 	return Request{Delivery: d.ID, Event: d.Event, URL: d.URL, Header: header, Body: body}
 }
 
-func (d *Delivery) record(sent time.Time, mark journal.ID, answer Answer, err error) {
-	if err != nil {
-		answer.Body = err.Error()
+func (d *Delivery) record(r result) {
+	if r.err != nil {
+		r.answer.Body = r.err.Error()
 	}
-	d.attempts = append(d.attempts, attempt{sent, Span{mark, d.sender.config.Journal.Latest()}, answer.Status, unique.Make(answer.Body)})
+	d.attempts = append(d.attempts, attempt{r.sent, r.span, r.answer.Status, unique.Make(r.answer.Body)})
 	d.markTried()
 }
 

@@ -26,44 +26,89 @@ func (s *Sender) dispatch(d *Delivery) {
 		s.enqueue(d)
 		return
 	}
-	hits := []control.Hit{firing.Hit()}
 	if firing.Do != control.Forge && firing.Do != control.Stale {
-		d.faults = hits
+		d.faults = []control.Hit{firing.Hit()}
 	}
 	s.add(d)
-	switch firing.Do {
-	case control.Drop:
-		s.finish(d, dropped, "rule "+hits[0].Fault+" dropped it")
-	case control.Delay:
-		s.hold(d, firing, firing.Span())
-	case control.Reorder:
-		s.reordered[d.awaited()] = append(s.reordered[d.awaited()], d)
-		s.hold(d, firing, firing.Span())
-	case control.Reformat:
-		d.alteration = control.Reformat
-		s.enqueue(d)
-	case control.Duplicate:
-		s.enqueue(d)
-		s.sendCopy(d, "", hits)
-	case control.Forge, control.Stale:
-		// The copy goes first. After the original, a receiver could pass it off as a repeat.
-		d.invalidCopy = s.sendCopy(d, firing.Do, hits)
-		s.enqueue(d)
+	if s.withhold(d, firing) {
+		s.scheduleThen(firing.Then, d, nil)
+	} else {
+		s.sendWithFault(d, firing)
 	}
 }
 
-func (s *Sender) sendCopy(d *Delivery, alteration control.Action, hits []control.Hit) *Delivery {
+// withhold holds or drops a delivery, and reports whether that is what the rule does.
+func (s *Sender) withhold(d *Delivery, firing *fault.Firing) bool {
+	switch firing.Do {
+	case control.Drop:
+		s.finish(d, dropped, "rule "+firing.Hit().Fault+" dropped it")
+		return true
+	case control.Delay, control.Hold:
+	case control.Reorder:
+		d.awaitsOwn = d.API.Events[d.Event] == "" || firing.Then.SetStatus != ""
+		s.reordered[d.awaited()] = append(s.reordered[d.awaited()], d)
+	case control.DuringRead:
+		s.awaitRead(d)
+	default:
+		return false
+	}
+	s.hold(d, firing)
+	return true
+}
+
+// sendWithFault queues a delivery, with the change or the copies that a rule asks for.
+func (s *Sender) sendWithFault(d *Delivery, firing *fault.Firing) {
+	hits := []control.Hit{firing.Hit()}
+	valid, marked := []*Delivery{d}, d
+	switch firing.Do {
+	case control.Reformat:
+		d.alteration = control.Reformat
+	case control.Forge, control.Stale:
+		// The copy goes first. After the original, a receiver could pass it off as a repeat.
+		s.sendInvalidCopy(d, firing.Do, hits)
+		marked = d.invalidCopy
+	case control.Duplicate, control.Repeat:
+		valid = append(valid, s.addCopy(d, "", hits))
+	case control.Burst:
+		for len(valid) < firing.Copies {
+			valid = append(valid, s.addCopy(d, "", hits))
+		}
+	}
+	// A full list may have dropped the first to make room for the last.
+	last := valid[len(valid)-1]
+	valid = slices.DeleteFunc(valid, func(d *Delivery) bool { return d.state != pending })
+	s.scheduleThen(firing.Then, marked, valid)
+
+	switch firing.Do {
+	case control.Burst:
+		last.burst = valid
+		s.enqueue(last)
+	case control.Repeat:
+		s.enqueue(d)
+		s.hold(last, firing)
+	default:
+		for _, each := range valid {
+			s.enqueue(each)
+		}
+	}
+}
+
+func (s *Sender) addCopy(d *Delivery, alteration control.Action, hits []control.Hit) *Delivery {
 	extra := &Delivery{API: d.API, Webhook: d.Webhook, copyOf: d.ID, alteration: alteration, faults: hits}
 	s.add(extra)
-	s.enqueue(extra)
 	return extra
+}
+
+func (s *Sender) sendInvalidCopy(d *Delivery, alteration control.Action, hits []control.Hit) {
+	d.invalidCopy = s.addCopy(d, alteration, hits)
+	s.enqueue(d.invalidCopy)
 }
 
 // resendInvalidCopy sends another invalid copy ahead of a retry. A receiver that refused the copy and the
 // original alike, as for an order that it had not saved yet, has not shown that it tells them apart.
 func (s *Sender) resendInvalidCopy(d *Delivery) {
 	if last := d.invalidCopy; last != nil && last.state == failed && d.state == pending && len(d.attempts) > 0 {
-		d.invalidCopy = s.sendCopy(d, last.alteration, last.faults)
+		s.sendInvalidCopy(d, last.alteration, last.faults)
 	}
 }
 
@@ -81,61 +126,6 @@ func (s *Sender) fire(d *Delivery) *fault.Firing {
 			return rule.Do != control.Early
 		}
 	}})
-}
-
-// hold keeps a delivery back for a span of real time, or until its rule is released.
-func (s *Sender) hold(d *Delivery, firing *fault.Firing, span time.Duration) {
-	d.cancelHold = firing.HoldFor(span, func() {
-		s.mu.Lock()
-		defer s.unlockAndSignal()
-		s.resume(d)
-	})
-}
-
-func (s *Sender) resume(d *Delivery) {
-	if d.cancelHold != nil {
-		s.endHold(d)
-		s.enqueue(d)
-	}
-}
-
-// endHold ends the hold on a delivery, if there is one.
-func (s *Sender) endHold(d *Delivery) {
-	if d.cancelHold == nil {
-		return
-	}
-	d.cancelHold()
-	d.cancelHold = nil
-	key := d.awaited()
-	waiting := s.reordered[key]
-	for len(waiting) > 0 && waiting[0].cancelHold == nil {
-		waiting = waiting[1:]
-	}
-	if s.reordered[key] = waiting; len(waiting) == 0 {
-		delete(s.reordered, key)
-	}
-}
-
-// awaited says which later webhook may overtake a reordered one. A payment's creation event waits for
-// that payment's next event, since that swap is the one that breaks receivers. Any other event waits
-// for the next webhook to the same receiver.
-func (d *Delivery) awaited() stream {
-	if d.API.Events[d.Event] == "" {
-		return stream{d.receiver(), d.Payment}
-	}
-	return stream{receiver: d.receiver()}
-}
-
-// releaseOvertaken queues the reordered deliveries that one has just overtaken.
-func (s *Sender) releaseOvertaken(leader *Delivery) {
-	for _, key := range [...]stream{{leader.receiver(), leader.Payment}, {receiver: leader.receiver()}} {
-		for _, d := range s.reordered[key] {
-			if d.ID > leader.ID {
-				break
-			}
-			s.resume(d)
-		}
-	}
 }
 
 // reformat writes the same JSON value in other bytes: indented, with "/" and all but ASCII escaped.

@@ -36,6 +36,17 @@ type Request struct {
 	URL      string
 	Header   http.Header
 	Body     []byte
+
+	// gate is set in a burst.
+	gate *gate
+	// onStatus, if set, is called as soon as the receiver's status is known.
+	onStatus func(status int)
+}
+
+func (r Request) tellStatus(status int) {
+	if r.onStatus != nil {
+		r.onStatus(status)
+	}
 }
 
 // Answer is a receiver's status, and the start of its body.
@@ -76,6 +87,11 @@ func (p Poster) Post(ctx context.Context, request Request) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
+	var gated *gatedBody
+	if request.gate != nil && len(request.Body) > 0 {
+		gated = &gatedBody{rest: request.Body, gate: request.gate}
+		post.Body, post.GetBody = io.NopCloser(gated), nil
+	}
 	maps.Copy(post.Header, request.Header)
 	post.Header.Set("User-Agent", "paysandbox")
 	dialer := net.Dialer{Control: p.guard(post.URL.Hostname())}
@@ -92,7 +108,7 @@ func (p Poster) Post(ctx context.Context, request Request) (Answer, error) {
 	defer client.CloseIdleConnections() // ends a TLS handshake that is still under way
 	response, err := client.Do(post)
 	if err != nil {
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 			return Answer{}, errNoAnswer
 		}
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
@@ -100,7 +116,15 @@ func (p Poster) Post(ctx context.Context, request Request) (Answer, error) {
 		}
 		return Answer{}, err
 	}
+	if gated != nil && !gated.whole.Load() {
+		// A receiver that answers first and reads later has lost the event through no fault of its own.
+		_ = response.Body.Close()
+		request.gate.pass()
+		request.gate = nil
+		return p.Post(ctx, request)
+	}
 	defer response.Body.Close()
+	request.tellStatus(response.StatusCode)
 	// The status is the answer, whatever becomes of the body.
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
 	return Answer{response.StatusCode, string(body)}, nil

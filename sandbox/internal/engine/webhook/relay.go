@@ -60,6 +60,9 @@ func (r *Relay) Post(ctx context.Context, request Request) (Answer, error) {
 	if r.Target() == "" {
 		return r.direct.Post(ctx, request)
 	}
+	if request.gate != nil {
+		request.gate.pass()
+	}
 	reported := make(chan report, 1)
 	r.mu.Lock()
 	r.last++
@@ -72,6 +75,7 @@ func (r *Relay) Post(ctx context.Context, request Request) (Answer, error) {
 		select {
 		case offers <- relayed:
 		case outcome := <-reported:
+			request.tellStatus(outcome.answer.Status)
 			return outcome.answer, outcome.err
 		case <-ctx.Done():
 			return Answer{}, errNotForwarded

@@ -6,10 +6,9 @@ package webhook
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/changes"
@@ -18,7 +17,6 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
-	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
 // Config holds the parts of a namespace that its sender uses.
@@ -31,14 +29,18 @@ type Config struct {
 	Limit int
 	// Post makes one attempt, and returns promptly once the context ends.
 	Post func(context.Context, Request) (Answer, error)
+	// RestartClient returns once the program under test is dead. It is nil if there is none.
+	RestartClient func()
 }
 
 // Sender holds the webhooks of one namespace. It is safe for concurrent use.
 type Sender struct {
-	config   Config
-	life     context.Context
-	end      context.CancelFunc
-	attempts sync.WaitGroup
+	config  Config
+	life    context.Context
+	end     context.CancelFunc
+	working sync.WaitGroup
+	// newestUnread is what Unread returns. It changes under the lock.
+	newestUnread atomic.Int64
 
 	mu         sync.Mutex
 	deliveries []*Delivery // oldest first, with consecutive IDs
@@ -49,12 +51,15 @@ type Sender struct {
 	// reordered holds what a reorder fault keeps back, oldest first, by the webhook that it waits for.
 	// One that was released stays in its slice until those before it are released too.
 	reordered map[stream][]*Delivery
-	changed   changes.Signal
+	// unread holds what a during-read fault keeps back, oldest first, by payment.
+	unread  map[string][]*Delivery
+	thens   thens
+	changed changes.Signal
 }
 
 // NewSender returns a sender with nothing to do.
 func NewSender(config Config) *Sender {
-	s := &Sender{config: config, reordered: map[stream][]*Delivery{}}
+	s := &Sender{config: config, reordered: map[stream][]*Delivery{}, unread: map[string][]*Delivery{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.queues = queues{active: map[queueKey]*queue{}, start: s.start}
 	return s
@@ -116,71 +121,12 @@ func (s *Sender) enqueueAt(d *Delivery, due time.Time) {
 	}
 }
 
-// start makes the attempt whose turn has come.
-func (s *Sender) start(d *Delivery) {
-	if s.life.Err() != nil {
-		return
-	}
-	s.attempts.Go(func() {
-		ctx, cancel := context.WithTimeout(s.life, AnswerTime)
-		defer cancel()
-		sent, mark := time.Now(), s.config.Journal.Latest()
-		answer, err := s.config.Post(ctx, d.request(d.body(), sent))
-
-		s.mu.Lock()
-		defer s.unlockAndSignal()
-		s.queues.leave(d)
-		if refusal, ok := errors.AsType[*refusedError](err); ok {
-			s.finish(d, refused, refusal.Error())
-		} else {
-			d.record(sent, mark, answer, err)
-			s.finishOrRetry(d, answer.Status)
-		}
-		s.releaseOvertaken(d)
-	})
-}
-
-// finishOrRetry decides what follows an attempt that got that status, or none.
-func (s *Sender) finishOrRetry(d *Delivery, status int) {
-	pauses := d.Channel.Backoff()
-	switch made := len(d.attempts); {
-	case d.Channel.Accepts(status):
-		s.finish(d, delivered, "")
-	case d.invalid() && status != 0:
-		s.finish(d, failed, fmt.Sprintf("the receiver answered %d to an invalid copy, which is not retried", status))
-	case made > len(pauses):
-		s.finish(d, failed, fmt.Sprintf("the receiver gave no answer that %s accepts in %s", d.API.Title, text.Count(made, "attempt")))
-	default:
-		s.retry(d, pauses[made-1])
-	}
-}
-
-// retry counts the pause from when the last attempt was due, plus the time it took. Counting from
-// the clock's present reading would swallow a jump that was made while the attempt was under way.
-func (s *Sender) retry(d *Delivery, pause time.Duration) {
-	if !s.config.Clock.Frozen() {
-		pause += time.Since(d.enqueuedAt)
-	}
-	due, id := d.due.Add(pause), d.ID
-	if !due.After(s.config.Clock.Now()) {
-		s.enqueueAt(d, due)
-		return
-	}
-	d.due, d.awaitsRetry = due, true
-	s.config.Clock.At(due, clock.Progress, clock.Func(func(time.Time) {
-		s.mu.Lock()
-		defer s.unlockAndSignal()
-		if d := s.find(id); d != nil {
-			s.enqueueAt(d, due)
-		}
-	}))
-}
-
 func (s *Sender) finish(d *Delivery, final state, reason string) {
 	if d.state == pending {
 		d.state, d.reason, d.awaitsRetry = final, reason, false
 		s.endHold(d)
 		d.markTried()
+		d.giveUpThen()
 	}
 }
 
@@ -193,12 +139,12 @@ func (s *Sender) unlockAndSignal() {
 // Await calls done now and after each change, until it returns true or the context ends.
 func (s *Sender) Await(ctx context.Context, done func() bool) { s.changed.Await(ctx, done) }
 
-// Idle reports whether no attempt is due or under way. Deliveries may still wait on a fault, or
-// for a retry that is not due.
+// Idle reports whether no attempt and no rule's `then` is due or under way. Deliveries may still wait on
+// a fault, or for a retry that is not due, and a `then` with them.
 func (s *Sender) Idle() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.queues.active) == 0
+	return len(s.queues.active) == 0 && s.thens.due == 0
 }
 
 // All returns the deliveries, oldest first, and how many older ones were dropped.
@@ -213,5 +159,5 @@ func (s *Sender) Close() {
 	s.mu.Lock()
 	s.end()
 	s.mu.Unlock()
-	s.attempts.Wait()
+	s.working.Wait()
 }
