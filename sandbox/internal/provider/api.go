@@ -114,6 +114,11 @@ type Env struct {
 	ForwardURL func() string
 	// Notify queues a webhook. It never blocks or calls back, so it is safe under the provider's lock.
 	Notify func(Webhook)
+	// Steer is told of each payment that a request makes, and reports whether a life cycle takes the place
+	// of its own settlement. It never blocks or calls back, so it is safe under the provider's lock.
+	Steer func(NewPayment) bool
+	// NoteChange is called, under the provider's lock, for each change of status but another buyer's.
+	NoteChange func()
 }
 
 // Service is one API's state in one namespace. It is safe for concurrent use.

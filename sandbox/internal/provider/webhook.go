@@ -15,6 +15,8 @@ type Webhook struct {
 	// called late so that a clock jump need not render every event that it causes.
 	Body    func() []byte
 	Channel Channel
+	// Forged is true if the event never happened. It goes out with a wrong signature, and meets no rule.
+	Forged bool
 }
 
 // Channel is how a provider signs and retries the webhooks of one receiver. Its methods take no lock.

@@ -15,6 +15,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/lifecycle"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/pipeline"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
@@ -71,10 +72,12 @@ func open(config *Config, name, suffix string, relay *webhook.Relay) (*Namespace
 		n.Observe = func(entry journal.Entry) { config.Observe(name, entry) }
 	}
 	for _, api := range config.APIs {
+		cycles := &lifecycle.Engine{API: api, Clock: n.Clock, Faults: n.Faults, Webhooks: n.Webhooks}
 		n.services[api] = api.Open(provider.Env{
 			Clock: n.Clock, Ledger: n.Ledger, Rand: n.stream(api.Name), Suffix: suffix,
 			WebhookURL: config.WebhookURL, ForwardURL: relay.Target,
 			Notify: func(hook provider.Webhook) { n.Webhooks.Notify(api, hook) },
+			Steer:  cycles.Steer, NoteChange: n.Faults.NoteChange,
 		})
 	}
 	if err := n.loadStartUpState(); err != nil {

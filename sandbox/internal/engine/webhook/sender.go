@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/changes"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/clock"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
@@ -65,10 +66,17 @@ func NewSender(config Config) *Sender {
 	return s
 }
 
-// Notify queues a webhook. It neither blocks nor calls a provider.
-func (s *Sender) Notify(api *provider.API, hook provider.Webhook) {
+// Notify queues a webhook. It neither blocks nor calls a provider. A forged one meets no rule, and
+// carries the hit of the rule that forged it.
+func (s *Sender) Notify(api *provider.API, hook provider.Webhook, forgedBy ...control.Hit) {
 	s.mu.Lock()
 	defer s.unlockAndSignal()
+	if hook.Forged {
+		forged := &Delivery{API: api, Webhook: hook, alteration: control.Forge, faults: forgedBy}
+		s.add(forged)
+		s.enqueue(forged)
+		return
+	}
 	s.dispatch(&Delivery{API: api, Webhook: hook})
 }
 

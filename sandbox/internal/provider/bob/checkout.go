@@ -158,6 +158,7 @@ func (c *sessionCreation) Commit(string) provider.Response {
 		secret = c.newID("whsec_")
 		page.session.channel = &channel{URL: o.WebhookURL.Value, Version: version, Secret: secret}
 	}
+	t.offer(c.request)
 	t.record(asCreate)
 
 	answer := succeed(http.StatusCreated, struct {

@@ -126,6 +126,7 @@ func (c *creation) commit(variant string) (announced bool, refused *refusal) {
 	case creditCard:
 		card.spendOn(t, c.request, c.order.Card.Value.ReturnURL.Value)
 	}
+	t.offer(c.request)
 	t.record(c.order)
 	if c.purchase != "" {
 		c.purchases.Bind(c.purchase, t)

@@ -22,7 +22,10 @@ import (
 
 func newService(tb testing.TB) *service {
 	tb.Helper()
-	env := provider.Env{Clock: clock.New(), Ledger: ledger.New(1 << 30), Rand: rand.New(rand.NewPCG(1, 2)), Notify: func(provider.Webhook) {}}
+	env := provider.Env{
+		Clock: clock.New(), Ledger: ledger.New(1 << 30), Rand: rand.New(rand.NewPCG(1, 2)), Notify: func(provider.Webhook) {},
+		Steer: func(provider.NewPayment) bool { return false }, NoteChange: func() {},
+	}
 	env.Clock.SetFrozen(true)
 	s := open(env).(*service)
 	if err := s.loadFile(string(fixtures.Default())); err != nil {

@@ -176,10 +176,8 @@ func (a *account) preload(e preload, now instant) {
 		body, _ := e.body(generator) // checkRequest has decoded it before
 		o := orderIn(body)
 		t := a.draft(o, body, now)
-		t.id, t.status, t.fate, t.preloaded = cmp.Or(e.ID, t.id), statusNamed(e.Status), pending, true
-		if t.status == paid || t.status == refunded {
-			t.paidAt = now
-		}
+		t.id = cmp.Or(e.ID, t.id)
+		t.startAs(statusNamed(e.Status), preloaded)
 		t.record(o)
 	}
 }

@@ -1,18 +1,13 @@
 package bob
 
 import (
-	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
-	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/clock"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider/bob/pix"
-	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
 const (
@@ -23,7 +18,7 @@ const (
 )
 
 // transaction is one payment. There may be a million, so it holds only what lists filter on, and
-// finds the rest in its body. It is its own ledger.Payment and clock.Task, and has at most one task
+// finds the rest in its body. It is its own ledger.Payment and clock.Task, and puts at most one task
 // on the clock.
 type transaction struct {
 	account    *account
@@ -35,17 +30,28 @@ type transaction struct {
 	contact    string       // see contactOf
 	domain     string
 	hosted     *hosted // nil unless a buyer has a page for it
+	trail      *ledger.Trail
 
 	cents                             int64
 	created, updated, expires, paidAt instant
 
-	method method
-	status status
+	method        method
+	first, status status
 	// fate is the status that it reaches after settleAfter. With pending, it waits for its expiry.
-	fate      status
-	unsaved   bool
-	preloaded bool
+	fate    status
+	unsaved bool
+	steered bool // a life cycle has taken the place of its fate
+	source  source
 }
+
+// source is what made a transaction.
+type source uint8
+
+const (
+	requested source = iota
+	preloaded
+	otherBuyer
+)
 
 // draft returns a pending transaction that is not on record yet. The body is where o came from.
 func (a *account) draft(o *order, body []byte, now instant) *transaction {
@@ -71,18 +77,32 @@ func (a *account) draft(o *order, body []byte, now instant) *transaction {
 	return t
 }
 
-// record puts a draft in the ledger, and starts its life.
-func (t *transaction) record(o *order) {
+// startAs gives a draft that no request made its first status, and no fate.
+func (t *transaction) startAs(first status, from source) {
+	t.first, t.status, t.fate, t.source = first, first, pending, from
+	if first == paid || first == refunded {
+		t.paidAt = t.created
+	}
+}
+
+// list puts a draft in the ledger and in its account's lists.
+func (t *transaction) list(o *order) {
 	a := t.account
 	a.linkCustomer(t, &o.Customer.Value)
 	a.transactions = append(a.transactions, t)
 	a.Ledger.Add(t.id, t)
+}
+
+// record lists a draft, and starts its life.
+func (t *transaction) record(o *order) {
+	a := t.account
+	t.list(o)
 	if t.unsaved {
 		a.unsaved++
 		a.Clock.At(t.created.add(saveAfter).time(), clock.Progress, t)
 		return
 	}
-	if !t.preloaded {
+	if t.source == requested {
 		t.notify(t.created)
 	}
 	t.schedule(t.created)
@@ -90,13 +110,16 @@ func (t *transaction) record(o *order) {
 
 func (t *transaction) schedule(start instant) {
 	switch due := start.add(settleAfter); {
-	case t.status != pending:
+	case !t.canExpire():
 	case t.fate != pending && due < t.expires:
 		t.account.Clock.At(due.time(), clock.Progress, t)
 	default:
 		t.account.Clock.At(t.expires.time(), clock.Expiry, t)
 	}
 }
+
+// canExpire applies BOB-TX-1 and BOB-TX-10.
+func (t *transaction) canExpire() bool { return t.status == pending || t.steered && t.status.isOpen() }
 
 // save brings a transaction that was answered 202 into sight.
 func (t *transaction) save(now instant) {
@@ -110,86 +133,35 @@ func (t *transaction) Fire(due time.Time) {
 	t.account.mu.Lock()
 	defer t.account.mu.Unlock()
 	switch now := instantOf(due); {
-	case t.status != pending:
+	case !t.canExpire():
 	case t.unsaved:
 		t.save(now)
 		t.schedule(now)
 	case now >= t.expires:
 		t.become(expired, now)
+	case t.steered: // a move saved it ahead of time
+		t.schedule(now)
 	default:
 		t.become(t.fate, now)
 	}
 }
 
-// become makes a move that BOB-TX-6 allows.
+// become makes a move that BOB-TX-6, BOB-TX-10 or BOB-TX-11 allows.
 func (t *transaction) become(next status, now instant) {
 	if t.unsaved {
 		t.save(now)
 	}
+	if t.status != t.first {
+		t.trail = t.trail.With(t.status.String(), t.updated.time())
+	}
 	t.status, t.updated = next, now
+	if t.source != otherBuyer {
+		t.account.NoteChange()
+	}
 	if next == paid {
 		t.paidAt = now
 	}
 	t.notify(now)
-}
-
-// Move implements ledger.Payment.
-func (t *transaction) Move(change control.StatusChange) error {
-	name, err := text.Choose(change.Status, statusNames)
-	if err != nil {
-		return fmt.Errorf("the status %w", err)
-	}
-	if change.Stage != "" {
-		return errors.New("a Bob transaction has no stage")
-	}
-	t.account.mu.Lock()
-	defer t.account.mu.Unlock()
-	switch next, allowed := statusNamed(name), statuses[t.status].next; {
-	case t.status.leadsTo(next):
-		t.become(next, t.account.now())
-		return nil
-	case len(allowed) == 0:
-		return fmt.Errorf("the transaction is %s, which is final", t.status)
-	default:
-		return fmt.Errorf("a transaction cannot go from %s to %s, only to %s", t.status, next, strings.Join(namesOf(allowed...), ", "))
-	}
-}
-
-// Brief implements ledger.Payment.
-func (t *transaction) Brief() ledger.Brief {
-	t.account.mu.Lock()
-	defer t.account.mu.Unlock()
-	return ledger.Brief{
-		ID: t.id, API: apiName, Status: t.status.String(), Key: t.key, Standing: t.status.standing(), Origin: t.origin(),
-		Created: t.created.time(), Changed: t.updated.time(),
-	}
-}
-
-// Amount implements ledger.Payment.
-func (t *transaction) Amount() string { return pix.Amount(t.cents) }
-
-func (t *transaction) origin() control.Origin {
-	switch {
-	case t.preloaded:
-		return control.FromFixtures
-	case t.session() != nil:
-		return control.FromCheckout
-	default:
-		return control.FromAPI
-	}
-}
-
-// View implements ledger.Payment.
-func (t *transaction) View() control.Payment {
-	product := orderIn(t.body).product()
-	t.account.mu.Lock()
-	defer t.account.mu.Unlock()
-	return control.Payment{
-		ID: t.id, API: apiName, Account: t.account.caller.Account,
-		Status: t.status.String(), Next: namesOf(statuses[t.status].next...),
-		Amount: t.Amount(), Currency: "BRL", Key: t.key, Reference: product,
-		Method: t.method.String(), PixCode: t.issuedPixCode(), Origin: t.origin(), CreatedAt: t.created.time(),
-	}
 }
 
 // pixCode is empty unless the transaction can be paid by Pix now (BOB-TX-1).

@@ -71,15 +71,22 @@ func (t *transaction) channels() []*channel {
 
 // notify sends the event of the transaction's present status to each of its channels.
 func (t *transaction) notify(now instant) {
+	for _, hook := range t.webhooks(now) {
+		t.account.Notify(hook)
+	}
+}
+
+func (t *transaction) webhooks(now instant) (hooks []provider.Webhook) {
 	channels, name := t.channels(), statuses[t.status].event
 	if name == "" || len(channels) == 0 {
-		return
+		return nil
 	}
 	then, feeCents := *t, t.account.project.FeeCents
 	for _, c := range channels {
 		body := func() []byte { return encode(then.event(c.Version, feeCents, now)) }
-		t.account.Notify(provider.Webhook{Event: name, Payment: t.id, URL: c.URL, Body: body, Channel: c})
+		hooks = append(hooks, provider.Webhook{Event: name, Payment: t.id, URL: c.URL, Body: body, Channel: c})
 	}
+	return hooks
 }
 
 type event struct {

@@ -10,22 +10,21 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
-// callBack reports the order's status to its callbackUrl, if it has one (HOOK-1). The caller holds
-// the lock, so that callbacks are queued in the order of the moves.
-func (o *order) callBack() {
+// callbacks reports the order's status to its callbackUrl, if it has one (HOOK-1). The caller holds the lock.
+func (o *order) callbacks() []provider.Webhook {
 	original := o.body()
 	if !original.CallbackURL.hasText() {
-		return
+		return nil
 	}
 	channel := callbackChannel{secret: o.scope.settings.SigningSecret}
 	body := o.data(original).signed(channel.secret)
-	o.scope.merchant.service.env.Notify(provider.Webhook{
+	return []provider.Webhook{{
 		Event:   o.status.event(),
 		Payment: o.id,
 		URL:     original.CallbackURL.text,
 		Body:    func() []byte { return body },
 		Channel: channel,
-	})
+	}}
 }
 
 // signed encodes the data with a signature, or with none if there is no secret.

@@ -17,6 +17,7 @@ import (
 // request's provider.Work.
 type attempt struct {
 	scope   *scope
+	request *provider.Request
 	key     string
 	raw     []byte
 	parsed  *body
@@ -48,7 +49,7 @@ func (s *service) Handle(request *provider.Request) provider.Step {
 	case !apiKey.accepts(parsed.Signature.text, request.Body):
 		return signatureInvalid.step(wrongSignatureHint(request.Body))
 	}
-	return (&attempt{scope: scope, key: request.Key, raw: request.Body, parsed: parsed}).begin()
+	return (&attempt{scope: scope, request: request, key: request.Key, raw: request.Body, parsed: parsed}).begin()
 }
 
 // accepts is SIG-5 and SIG-6.
@@ -151,6 +152,10 @@ func (a *attempt) commit() (*order, provider.Response) {
 		origin:    control.FromAPI,
 	})
 	a.claimed = false
+	a.scope.merchant.service.env.Steer(provider.NewPayment{
+		Request: a.request, Payment: made, Start: instant(made.createdAt),
+		Signed: a.parsed.CallbackURL.hasText() && a.scope.settings.SigningSecret != "",
+	})
 	return new(*made), provider.Response{}
 }
 

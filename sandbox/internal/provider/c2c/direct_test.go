@@ -26,7 +26,10 @@ const (
 
 func newService(tb testing.TB, room int) *service {
 	tb.Helper()
-	env := provider.Env{Clock: clock.New(), Ledger: ledger.New(room), Rand: rand.New(rand.NewPCG(1, 2)), Notify: func(provider.Webhook) {}}
+	env := provider.Env{
+		Clock: clock.New(), Ledger: ledger.New(room), Rand: rand.New(rand.NewPCG(1, 2)), Notify: func(provider.Webhook) {},
+		Steer: func(provider.NewPayment) bool { return false }, NoteChange: func() {},
+	}
 	s := open(env).(*service)
 	if err := s.loadFile(string(fixtures.Default())); err != nil {
 		tb.Fatal(err)

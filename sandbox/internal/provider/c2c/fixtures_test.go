@@ -113,7 +113,7 @@ func TestGeneratedOrdersFitTheMerchantAndRepeat(t *testing.T) {
 		s.mustLoad(t, "{name: shop, keys: [{key: k}], minAmount: 1000, maxAmount: 1999, currencies: [PKR], generate: 40}")
 		for _, payment := range s.env.Ledger.All() {
 			view := payment.View()
-			view.CreatedAt = instant(0)
+			view.CreatedAt, view.History[0].At = instant(0), instant(0)
 			views = append(views, view)
 		}
 		return views

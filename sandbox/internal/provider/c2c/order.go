@@ -28,6 +28,7 @@ type order struct {
 	key       string // "" if fixtures gave it none
 	legacy    bool   // its key is older than the check of terms (IDEM-11)
 	payout    bool   // set where a request made it
+	first     uint8  // its first status, as an index of statuses that fits the padding here
 	raw       []byte
 	reference string
 	origin    control.Origin
@@ -35,12 +36,14 @@ type order struct {
 	status               status
 	stage                string
 	createdAt, updatedAt int64 // Unix nanoseconds
+	trail                *ledger.Trail
 }
 
 // add completes a draft, and gives it its key and its reference. The caller holds the lock.
 func (s *scope) add(draft order) *order {
 	env, made := &s.merchant.service.env, &draft
 	made.scope, made.id = s, newID(env.Rand)
+	made.first = uint8(slices.Index(statuses, made.status))
 	made.stage = cmp.Or(made.stage, made.status.firstStage())
 	made.createdAt = env.Clock.Now().UnixNano()
 	made.updatedAt = made.createdAt
@@ -128,21 +131,31 @@ func (o *order) Amount() string { return o.body().Amount.text }
 
 func (o *order) View() control.Payment {
 	original := o.body()
+	customer, beneficiary := original.CustomerAccountName.text, ""
+	if original.OrderType == stringValue(withdrawal) {
+		customer, beneficiary = "", customer+", "+original.CustomerAccountNumber.text
+	}
 	defer o.scope.lock().Unlock()
 	return control.Payment{
-		ID:        o.id,
-		API:       apiName,
-		Account:   o.scope.caller.Account,
-		Status:    string(o.status),
-		Stage:     o.stage,
-		Next:      names(o.status.next()),
-		Amount:    original.Amount.text,
-		Currency:  original.Currency.text,
-		Key:       o.key,
-		Reference: o.reference,
-		Method:    original.OrderType.text,
-		Origin:    o.origin,
-		CreatedAt: instant(o.createdAt),
+
+		ID:          o.id,
+		API:         apiName,
+		Account:     o.scope.caller.Account,
+		Status:      string(o.status),
+		Stage:       o.stage,
+		Next:        names(o.status.next()),
+		Amount:      original.Amount.text,
+		Currency:    original.Currency.text,
+		Key:         o.key,
+		Reference:   o.reference,
+		Customer:    customer,
+		Beneficiary: beneficiary,
+		Method:      original.OrderType.text,
+		Origin:      o.origin,
+		CreatedAt:   instant(o.createdAt),
+		History: o.trail.History(
+			control.StatusAt{Status: string(statuses[o.first]), At: instant(o.createdAt)},
+			control.StatusAt{Status: string(o.status), At: instant(o.updatedAt)}),
 	}
 }
 
@@ -160,14 +173,30 @@ func (o *order) Move(change control.StatusChange) error {
 	case !stageOnly && !slices.Contains(o.status.next(), target):
 		return fmt.Errorf("a %s order cannot become %s; choose from %s", o.status, target, strings.Join(names(o.status.next()), ", "))
 	}
-	merchant := o.scope.merchant
-	o.status, o.stage = target, cmp.Or(change.Stage, target.firstStage())
-	o.updatedAt = merchant.service.env.Clock.Now().UnixNano()
-	if !target.holdsReference() && merchant.references[o.reference] == o {
-		delete(merchant.references, o.reference)
-	}
-	if !stageOnly {
-		o.callBack()
-	}
+	o.become(target, cmp.Or(change.Stage, target.firstStage()), o.scope.merchant.service.env.Clock.Now().UnixNano())
 	return nil
+}
+
+// become changes the stage, and perhaps the status. The caller holds the lock, so that callbacks are
+// queued in the order of the moves.
+func (o *order) become(target status, stage string, at int64) {
+	if o.status != statuses[o.first] {
+		o.trail = o.trail.With(string(o.status), instant(o.updatedAt))
+	}
+	stageOnly := target == o.status
+	o.status, o.stage, o.updatedAt = target, stage, at
+	if stageOnly {
+		return
+	}
+	merchant := o.scope.merchant
+	switch holder := merchant.references[o.reference]; {
+	case holder == o && !target.holdsReference():
+		delete(merchant.references, o.reference)
+	case holder == nil && target.holdsReference(): // ORDER-6
+		merchant.references[o.reference] = o
+	}
+	merchant.service.env.NoteChange()
+	for _, hook := range o.callbacks() {
+		merchant.service.env.Notify(hook)
+	}
 }
