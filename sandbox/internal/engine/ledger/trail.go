@@ -24,7 +24,7 @@ func (t *Trail) With(status string, since time.Time) *Trail {
 
 // History lists each status once, oldest first, with the time it was reached.
 func (t *Trail) History(first, present control.StatusAt) []control.StatusAt {
-	history := []control.StatusAt{present}
+	history := append(make([]control.StatusAt, 0, 2), present)
 	for ; t != nil; t = t.earlier {
 		history = append(history, t.left)
 	}

@@ -2,6 +2,7 @@ package c2c
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -9,8 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/paysandbox/paysandbox/fixtures"
+	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/clock"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
@@ -179,5 +182,17 @@ func BenchmarkReplay(b *testing.B) {
 		if got := s.create(anyKey, "a", raw); got.Outcome != provider.Replayed {
 			b.Fatal(got.Hint)
 		}
+	}
+}
+
+func TestAChangeOfStageAloneIsNoChangeOfStatus(t *testing.T) {
+	s := newService(t, 9)
+	s.env.Clock.SetFrozen(true)
+	payment := s.env.Ledger.Find(s.create(anyKey, "a", fixtures.New(1).C2CDeposit().JSON()).Payment)
+	if err := errors.Join(s.env.Clock.Advance(time.Hour), payment.Move(control.StatusChange{Status: "Pending", Stage: "Review"})); err != nil {
+		t.Fatal(err)
+	}
+	if got := payment.Brief(); !got.Changed.Equal(got.Created) {
+		t.Errorf("it was made at %s, and changed at %s", got.Created, got.Changed)
 	}
 }

@@ -121,10 +121,18 @@ func timestamp(unixNano int64) string {
 
 func (o *order) Brief() ledger.Brief {
 	defer o.scope.lock().Unlock()
+	history := o.history()
 	return ledger.Brief{
 		ID: o.id, API: apiName, Status: string(o.status), Key: o.key, Standing: o.status.standing(), Origin: o.origin,
-		Reference: o.reference, Payout: o.payout, Created: instant(o.createdAt), Changed: instant(o.updatedAt),
+		Reference: o.reference, Payout: o.payout, Created: instant(o.createdAt), Changed: history[len(history)-1].At,
 	}
+}
+
+// history leaves out the changes of stage alone, which updatedAt counts.
+func (o *order) history() []control.StatusAt {
+	return o.trail.History(
+		control.StatusAt{Status: string(statuses[o.first]), At: instant(o.createdAt)},
+		control.StatusAt{Status: string(o.status), At: instant(o.updatedAt)})
 }
 
 func (o *order) Amount() string { return o.body().Amount.text }
@@ -153,9 +161,7 @@ func (o *order) View() control.Payment {
 		Method:      original.OrderType.text,
 		Origin:      o.origin,
 		CreatedAt:   instant(o.createdAt),
-		History: o.trail.History(
-			control.StatusAt{Status: string(statuses[o.first]), At: instant(o.createdAt)},
-			control.StatusAt{Status: string(o.status), At: instant(o.updatedAt)}),
+		History:     o.history(),
 	}
 }
 
