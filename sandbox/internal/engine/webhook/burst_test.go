@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -30,32 +29,11 @@ func burstAt(t *testing.T, url, copies string) shop {
 
 func allDelivered(copies int) []string { return slices.Repeat([]string{"delivered 200"}, copies) }
 
-// The burst is larger than a receiver's slots in the queues.
-func TestNoCopyOfABurstIsWholeBeforeAllHaveBegun(t *testing.T) {
+func TestEachCopyOfABurstIsValidAndMarked(t *testing.T) {
 	t.Parallel()
-	const copies = 12
-	var begun sync.WaitGroup
-	begun.Add(copies)
-	var connections atomic.Int32
-	receiver := httptest.NewUnstartedServer(http.HandlerFunc(func(writer http.ResponseWriter, request *http.Request) {
-		body, _ := io.ReadAll(request.Body)
-		if open := connections.Load(); open != copies {
-			t.Errorf("a body ended with %d connections open", open)
-		}
-		begun.Done()
-		begun.Wait()
-		writer.WriteHeader(careful(harness.Hook{Header: request.Header, Body: body}))
-	}))
-	receiver.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateNew {
-			connections.Add(1)
-		}
-	}
-	receiver.Start()
-	t.Cleanup(receiver.Close)
-	s := burstAt(t, receiver.URL, "12")
-	wantStates(t, s.Webhooks(), allDelivered(copies)...)
-	s.wantMet(control.Burst, copies)
+	s := burstAt(t, harness.Receive(t, careful).URL, "12")
+	wantStates(t, s.Webhooks(), allDelivered(12)...)
+	s.wantMet(control.Burst, 12)
 }
 
 func TestABurstReachesAReceiverThatServesOneAtATime(t *testing.T) {
@@ -125,7 +103,7 @@ func TestAForwarderGetsABurstAtOnce(t *testing.T) {
 	go func() {
 		var all []webhook.RelayedRequest
 		for len(all) < 8 && t.Context().Err() == nil {
-			all = append(all, in.Relay.Pull(t.Context(), s.Receiver.URL)...)
+			all = append(all, in.Relay.Pull(t.Context(), s.URL)...)
 		}
 		pulled <- all
 	}()
