@@ -79,9 +79,9 @@ func (r *run) happyPath(t *testing.T) {
 	if clientErr != nil {
 		t.Fatalf("paysandbox: the client fails even without faults: %v", clientErr)
 	}
+	r.settle(t, sb, begun)
 	ctx, cancel := callContext()
 	defer cancel()
-	must(t, begun.Settle(ctx))
 	judged, err := begun.Judge(ctx, nil, trial.Exit{})
 	must(t, err)
 	if r.baseline, err = begun.Baseline(ctx, judged.Verdict); err != nil {
@@ -104,12 +104,23 @@ func (r *run) underFaults(t *testing.T, s *scenario.Scenario) {
 		t.Logf("the client returned: %v", clientErr)
 		exit.Code = 1
 	}
+	r.settle(t, sb, begun)
 	ctx, cancel := callContext()
 	defer cancel()
-	must(t, begun.Settle(ctx))
 	judged, err := begun.Judge(ctx, r.baseline, exit)
 	must(t, err)
 	sb.report(ctx, t, judged.Verdict)
+}
+
+// settle lets what is under way finish, and then reads the books.
+func (r *run) settle(t *testing.T, sb *Sandbox, begun *trial.Trial) {
+	t.Helper()
+	ctx, cancel := callContext()
+	defer cancel()
+	must(t, begun.Settle(ctx))
+	if records := r.readBooks(t, sb); records != nil {
+		begun.SetBooks(records)
+	}
 }
 
 // play loads a scenario into a new namespace and calls the client. The error is the client's.
@@ -129,6 +140,7 @@ type RunOption interface{ apply(*plan) error }
 type plan struct {
 	trial.Options
 	scenarios []*scenario.Scenario
+	books     func(*Sandbox) ([]byte, error)
 }
 
 type runOption func(*plan) error

@@ -2,12 +2,15 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/story"
+	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
@@ -20,9 +23,10 @@ func (s *Sandbox) AssertPass(t testing.TB, options ...VerdictOption) {
 	for _, option := range options {
 		must(t, option.apply(&chosen))
 	}
+	records := chosen.readBooks(t, s)
 	ctx, cancel := callContext()
 	defer cancel()
-	judged, err := s.Control.Verdict(ctx, control.VerdictQuery{Strict: chosen.Strict, Ignore: chosen.Ignore})
+	judged, err := s.Control.Verdict(ctx, control.VerdictQuery{Strict: chosen.Strict, Ignore: chosen.Ignore, Books: records})
 	must(t, err)
 	s.report(ctx, t, judged)
 }
@@ -63,4 +67,32 @@ func Ignore(ids ...string) VerdictOption {
 		}
 		return nil
 	}}
+}
+
+// Books holds the shop's own records against the ledger. Each verdict calls read with the sandbox that
+// it judges, once the traffic is over. It returns a row for each order, as JSON or as a table with a
+// header, with the columns order, status, and payment or key; docs/books.md has the rest.
+func Books(read func(*Sandbox) ([]byte, error)) VerdictOption {
+	return VerdictOption{func(p *plan) error {
+		if read == nil {
+			return errors.New("the Books option needs a function")
+		}
+		p.books = read
+		return nil
+	}}
+}
+
+// readBooks returns nil without the Books option, and never with it. Bad books end the test.
+func (p *plan) readBooks(t testing.TB, s *Sandbox) []byte {
+	t.Helper()
+	if p.books == nil {
+		return nil
+	}
+	data, err := p.books(s)
+	if err != nil {
+		must(t, fmt.Errorf("reading the books: %w", err))
+	}
+	_, err = books.Parse("the books", data, apis.All())
+	must(t, err)
+	return append([]byte{}, data...)
 }

@@ -31,7 +31,7 @@ type defaultCommand struct {
 
 type commands struct {
 	defaultCommand
-	Run       runCommand       `cmd:"" help:"Run a program under each scenario, and judge it."`
+	Run       runCommand       `cmd:"" help:"Run a program or a whole shop under each scenario, and judge it."`
 	Explore   exploreCommand   `cmd:"" help:"Search for a sequence of faults that breaks a program."`
 	Fault     faultCommand     `cmd:"" help:"Arm, list, release and remove fault rules."`
 	Clock     clockCommand     `cmd:"" help:"Read, advance or freeze the sandbox clock."`
@@ -53,6 +53,7 @@ Examples:
 	paysandbox
 	paysandbox fault --at after-commit --do hang
 	paysandbox run -- npm test
+	paysandbox run --config shop/paysandbox.yaml
 
 The exit code is 0 for a pass, 1 for a failure, 2 for a mistake in usage or set-up, and 3 if inconclusive.`
 

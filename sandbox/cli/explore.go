@@ -13,6 +13,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/explore"
+	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
@@ -20,8 +21,8 @@ type exploreCommand struct {
 	Depth    limit          `default:"2" help:"The most faults in one sequence."`
 	Budget   explore.Budget `default:"1000" placeholder:"N|TIME" help:"Stop after this many sequences (1000 by default), or after a time such as 5m."`
 	Shard    explore.Shard  `default:"1/1" placeholder:"I/N" help:"Do one of N parts of the search."`
-	Out      string         `default:"explore-failure.yaml" help:"Write a failure to this file, as a scenario."`
-	Scenario []string       `placeholder:"NAME|FILE" sep:"none" help:"Run this scenario too, after the search. May be repeated."`
+	Out      string         `default:"explore-failure.yaml" path:"" help:"Write a failure to this file, as a scenario."`
+	Scenario []string       `placeholder:"NAME|FILE|DIR/" sep:"none" help:"Run this scenario, folder or set too, after the search. May be repeated."`
 	runFlags
 }
 
@@ -32,14 +33,18 @@ follow. It stops at the first failure, which is a shortest one.
 Examples:
 
 	paysandbox explore --parallel 4 -- npm test
-	paysandbox explore --depth 3 --budget 10m --shard 2/4 -- python3 pay.py`
+	paysandbox explore --depth 3 --budget 10m --shard 2/4 -- python3 pay.py
+	paysandbox explore --config shop/paysandbox.yaml --depth 1`
 }
 
 func (c *exploreCommand) Run(ctx context.Context, parsed *kong.Context, out *output) error {
-	if folder, err := os.Stat(filepath.Dir(c.Out)); err != nil || !folder.IsDir() {
-		return fmt.Errorf("--out: there is no folder %s", filepath.Dir(c.Out))
+	if err := c.readConfig(parsed); err != nil {
+		return err
 	}
-	j, err := c.open(ctx, parsed, out, append([]string{"retries-exhausted"}, c.Scenario...))
+	if folder, err := os.Stat(filepath.Dir(c.Out)); err != nil || !folder.IsDir() {
+		return c.locate(blame("out", fmt.Errorf("there is no folder %s", filepath.Dir(c.Out))))
+	}
+	j, err := c.open(ctx, parsed, out, c.Scenario, func(runner.Config) []string { return []string{"retries-exhausted"} })
 	if err != nil {
 		return err
 	}

@@ -38,13 +38,17 @@ type faultAdd struct {
 	RetryAfter  control.Duration `placeholder:"DURATION" help:"Add Retry-After to an error."`
 	Body        string           `placeholder:"html" help:"Answer a gateway-error with an HTML page."`
 	CommitAfter control.Lag      `placeholder:"DURATION|retry" help:"Let the work of a lost request land later."`
+	Copies      int              `placeholder:"N" help:"How many copies of a webhook a burst sends. 8 by default."`
+	To          string           `placeholder:"STEP,..." help:"Where a move takes the payment, such as paid,refunded."`
+	Before      string           `placeholder:"STEP" help:"A move's first step: forged-paid or foreign-paid."`
 
-	API    string `group:"Match" help:"bob or c2c. Both by default."`
-	Kind   string `group:"Match" help:"create (the default), read or any."`
-	Key    string `group:"Match" placeholder:"GLOB" help:"The idempotency key."`
-	Method string `group:"Match" help:"GET or POST."`
-	Path   string `group:"Match" placeholder:"GLOB" help:"Any provider route."`
-	Event  string `group:"Match" help:"A webhook event."`
+	API         string `group:"Match" help:"bob or c2c. Both by default."`
+	Kind        string `group:"Match" help:"create (the default), read or any."`
+	Key         string `group:"Match" placeholder:"GLOB" help:"The idempotency key."`
+	Method      string `group:"Match" help:"GET or POST."`
+	Path        string `group:"Match" placeholder:"GLOB" help:"Any provider route."`
+	Event       string `group:"Match" help:"A webhook event."`
+	AfterChange bool   `group:"Match" help:"Only a request that comes after a payment's status has changed."`
 
 	Times       control.Times    `group:"When" placeholder:"N|always" help:"How often to fire on each API. Once by default."`
 	Skip        int              `group:"When" placeholder:"N" help:"Let this many matches pass first."`
@@ -52,9 +56,11 @@ type faultAdd struct {
 	From        control.Duration `group:"When" placeholder:"DURATION" help:"Fire only from this long after the first match."`
 	Until       control.Duration `group:"When" placeholder:"DURATION" help:"Fire only until this long after the first match."`
 	SameKey     bool             `group:"When" help:"Once fired, match only that key."`
+	Optional    bool             `group:"When" help:"Let the verdict pass even if the rule never fires."`
 
 	AdvanceClock control.Duration `group:"Then" placeholder:"DURATION" help:"Move the clock."`
 	SetStatus    string           `group:"Then" placeholder:"STATUS" help:"Move the request's payment."`
+	OtherBuyers  int              `group:"Then" placeholder:"N" help:"After a move's payment, add this many paid ones of other buyers."`
 }
 
 // faultHelp returns the help of --at and --do.
@@ -73,7 +79,9 @@ func (*faultAdd) Help() string {
 
 	paysandbox fault add --at after-commit --do tcp-reset --times 2 --same-key
 	paysandbox fault add --at on-arrival --do gateway-error --status 429 --retry-after 2s
-	paysandbox fault add --at after-commit --do close --api bob --advance-clock 61m`
+	paysandbox fault add --at after-commit --do close --api bob --advance-clock 61m
+	paysandbox fault add --at payment --do move --to paid,refunded
+	paysandbox fault add --at webhook --do burst --event transaction.paid --copies 4`
 }
 
 func (a *faultAdd) Run(ctx context.Context, c *faultCommand, out *output) error {
@@ -81,11 +89,12 @@ func (a *faultAdd) Run(ctx context.Context, c *faultCommand, out *output) error 
 		return faultList{}.Run(ctx, c, out)
 	}
 	rule := control.Rule{
-		Match: control.Match{API: a.API, Kind: a.Kind, IdempotencyKey: a.Key, Method: a.Method, Path: a.Path, Event: a.Event},
+		Match: control.Match{API: a.API, Kind: a.Kind, IdempotencyKey: a.Key, Method: a.Method, Path: a.Path, Event: a.Event, AfterChange: a.AfterChange},
 		At:    a.At, Do: a.Do, For: a.For, Status: a.Status, RetryAfter: a.RetryAfter, Body: a.Body, CommitAfter: a.CommitAfter,
-		Times: a.Times, Skip: a.Skip, Probability: a.Probability, SameKey: a.SameKey,
+		Times: a.Times, Skip: a.Skip, Probability: a.Probability, SameKey: a.SameKey, Optional: a.Optional,
+		Copies: a.Copies, To: control.Steps(a.To), Before: a.Before,
 		Window: control.Window{From: a.From, Until: a.Until},
-		Then:   control.Then{AdvanceClock: a.AdvanceClock, SetStatus: a.SetStatus},
+		Then:   control.Then{AdvanceClock: a.AdvanceClock, SetStatus: a.SetStatus, OtherBuyers: a.OtherBuyers},
 	}
 	return c.with(ctx, func(ctx context.Context, client *control.Client) error {
 		armed, err := client.AddFault(ctx, rule)
@@ -93,7 +102,7 @@ func (a *faultAdd) Run(ctx context.Context, c *faultCommand, out *output) error 
 			return err
 		}
 		return c.print(out, armed, func() {
-			out.line("Armed %s: %s at %s, for %s", armed.ID, armed.Do, armed.At, describeMatch(armed.Match))
+			out.line("Armed %s: %s at %s, for %s", armed.ID, armed.Do, armed.At, describeMatch(armed.Rule))
 		})
 	})
 }
@@ -114,7 +123,7 @@ func (faultList) Run(ctx context.Context, c *faultCommand, out *output) error {
 			rows := [][]string{{"ID", "AT", "DO", "MATCH", "TIMES", "FIRED", "HELD"}}
 			for _, f := range faults {
 				rows = append(rows, []string{
-					f.ID, string(f.At), string(f.Do), describeMatch(f.Match), f.Times.String(), strconv.Itoa(f.Fired), strconv.Itoa(f.Held),
+					f.ID, string(f.At), string(f.Do), describeMatch(f.Rule), f.Times.String(), strconv.Itoa(f.Fired), strconv.Itoa(f.Held),
 				})
 			}
 			out.table(rows)
@@ -122,14 +131,21 @@ func (faultList) Run(ctx context.Context, c *faultCommand, out *output) error {
 	})
 }
 
-func describeMatch(match control.Match) string {
+func describeMatch(rule control.Rule) string {
+	match := rule.Match
 	what := map[string]string{"create": "creates", "read": "reads", "any": "requests", "": "webhooks"}[match.Kind]
+	if rule.At == control.AtPayment {
+		what = "payments"
+	}
 	words := strings.Fields(fmt.Sprint(match.API, " ", match.Method, " ", match.Event, " ", what))
 	if match.Path != "" {
 		words = append(words, "to", match.Path)
 	}
 	if match.IdempotencyKey != "" {
 		words = append(words, "with key", match.IdempotencyKey)
+	}
+	if match.AfterChange {
+		words = append(words, "after a change of status")
 	}
 	return strings.Join(words, " ")
 }

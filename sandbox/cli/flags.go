@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -39,7 +38,7 @@ func defaultValues() kong.Vars {
 // sandboxFlags set up a sandbox, for each command that starts one.
 type sandboxFlags struct {
 	Seed       *int64           `placeholder:"N" help:"Make ids and faults repeatable. Random by default."`
-	Fixtures   []string         `placeholder:"FILE" sep:"none" help:"Load accounts and payments from a file. May be repeated."`
+	Fixtures   []string         `placeholder:"FILE" sep:"none" path:"" help:"Load accounts and payments from a file. May be repeated."`
 	WebhookURL string           `name:"webhook-url" placeholder:"URL" help:"Send the webhooks of Bob's demo project here."`
 	MaxHang    control.Duration `default:"${maxHang}" help:"Close a hung request after this long."`
 
@@ -76,26 +75,21 @@ func (f *sandboxFlags) config() (namespace.Config, error) {
 		},
 	}
 	if f.MaxHang == 0 {
-		return config, errors.New("--max-hang must be above zero")
+		return config, refuse("max-hang", "must be above zero")
 	}
 	if f.WebhookURL != "" {
-		if err := checkURL("--webhook-url", f.WebhookURL); err != nil {
+		if err := checkURL("webhook-url", f.WebhookURL); err != nil {
 			return config, err
 		}
 	}
 	for _, path := range f.Fixtures {
 		file, err := accounts.Load(path, apis.All())
 		if err != nil {
-			return config, err
+			return config, &flagError{flag: "fixtures", cause: err}
 		}
 		config.Fixtures = append(config.Fixtures, file)
 	}
 	return config, nil
 }
 
-func checkURL(flag, given string) error {
-	if err := webhook.CheckURL(given); err != nil {
-		return fmt.Errorf("%s: %w", flag, err)
-	}
-	return nil
-}
+func checkURL(flag, given string) error { return blame(flag, webhook.CheckURL(given)) }

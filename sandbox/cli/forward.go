@@ -40,7 +40,7 @@ Examples:
 }
 
 func (c *forwardCommand) Run(ctx context.Context, out *output) error {
-	if err := checkURL("--to", c.To); err != nil {
+	if err := checkURL("to", c.To); err != nil {
 		return err
 	}
 	var running sync.WaitGroup

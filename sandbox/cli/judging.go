@@ -37,20 +37,29 @@ type reportFile struct {
 	file       *os.File
 }
 
-func (f *runFlags) open(ctx context.Context, parsed *kong.Context, out *output, scenarios []string) (_ *judging, err error) {
+// open takes the sources of the scenarios, and what returns the built-in ones that go before them.
+func (f *runFlags) open(ctx context.Context, parsed *kong.Context, out *output, sources []string, builtins func(runner.Config) []string) (_ *judging, err error) {
+	defer func() { err = f.locate(err) }()
 	j := &judging{sources: map[*scenario.Scenario]string{}}
 	if j.config, err = f.runnerConfig(ctx, parsed); err != nil {
 		return nil, err
 	}
-	for _, source := range scenarios {
-		if err := j.load(source); err != nil {
-			return nil, err
+	if err := j.add(scenario.Set(builtins(j.config), apis.All())); err != nil {
+		return nil, err
+	}
+	dir := ""
+	if _, inFile := f.file.Settings["scenario"]; inFile {
+		dir = f.file.Dir
+	}
+	for _, source := range sources {
+		if err := j.add(scenario.Select(source, dir, apis.All())); err != nil {
+			return nil, &flagError{flag: "scenario", cause: err}
 		}
 	}
 	for _, wanted := range []reportFile{
-		{flag: "--json", path: f.JSON, write: report.JSON},
-		{flag: "--junit", path: f.JUnit, write: report.JUnit},
-		{flag: "--html", path: f.HTML, write: report.HTML},
+		{flag: "json", path: f.JSON, write: report.JSON},
+		{flag: "junit", path: f.JUnit, write: report.JUnit},
+		{flag: "html", path: f.HTML, write: report.HTML},
 	} {
 		if err := j.create(wanted); err != nil {
 			return nil, err
@@ -59,26 +68,25 @@ func (f *runFlags) open(ctx context.Context, parsed *kong.Context, out *output, 
 
 	j.console = report.NewConsole(out, terminalWidth(), !color.NoColor)
 	j.config.Begun, j.config.Hanging = j.console.Begun, j.console.Hanging
-	j.run.Command = shellLine(f.Command)
-	j.run.Reproduce = func(o runner.Outcome) string { return j.reproduce(parsed, o) }
+	j.run.Command = j.config.CommandLine
+	j.run.Reproduce = func(o runner.Outcome) string { return j.reproduce(parsed, f, o) }
 	return j, nil
 }
 
-func (j *judging) load(source string) error {
-	loaded, err := scenario.Load(source, apis.All())
-	if err != nil {
-		return err
-	}
+func (j *judging) add(choices []scenario.Choice, err error) error {
 	restarts := func(rule *fault.Rule) bool { return rule.Then.RestartClient }
-	if j.config.Remote != nil && slices.ContainsFunc(loaded.Faults, restarts) {
-		return fmt.Errorf("the scenario %s uses restartClient, which cannot go with --url: the app is not ours to restart", loaded.Name)
+	for _, c := range choices {
+		// The runner skips such a scenario in a set.
+		if c.Named && j.config.Remote != nil && (slices.ContainsFunc(c.Faults, restarts) || j.config.IsShop() && slices.ContainsFunc(c.ShopFaults, restarts)) {
+			return fmt.Errorf("the scenario %s uses restartClient, which cannot go with --url: the app is not ours to restart", c.Name)
+		}
+		repeated := func(other *scenario.Scenario) bool { return j.sources[other] == c.Source }
+		// The built-in happy path always runs, and first.
+		if isHappyPath := c.Standard && c.Name == scenario.HappyPath; !isHappyPath && !slices.ContainsFunc(j.scenarios, repeated) {
+			j.scenarios, j.sources[c.Scenario] = append(j.scenarios, c.Scenario), c.Source
+		}
 	}
-	repeated := func(other *scenario.Scenario) bool { return j.sources[other] == source }
-	// The built-in happy path always runs, and first.
-	if isHappyPath := loaded.Standard && loaded.Name == scenario.HappyPath; !isHappyPath && !slices.ContainsFunc(j.scenarios, repeated) {
-		j.scenarios, j.sources[loaded] = append(j.scenarios, loaded), source
-	}
-	return nil
+	return err
 }
 
 // create opens a report's file now, so that a bad path costs no run and no old report outlives this one.
@@ -87,7 +95,7 @@ func (j *judging) create(wanted reportFile) (err error) {
 		return nil
 	}
 	if wanted.file, err = os.Create(wanted.path); err != nil {
-		return fmt.Errorf("%s: %w", wanted.flag, err)
+		return blame(wanted.flag, err)
 	}
 	j.reports = append(j.reports, wanted)
 	return nil
@@ -102,7 +110,7 @@ func (j *judging) close(notes ...string) error {
 	var unwritten error
 	for _, r := range j.reports {
 		if err := errors.Join(r.write(r.file, j.run), r.file.Close()); err != nil {
-			unwritten = errors.Join(unwritten, fmt.Errorf("%s: %w", r.flag, err))
+			unwritten = errors.Join(unwritten, blame(r.flag, err))
 		}
 	}
 	switch err := j.run.Err; {

@@ -22,7 +22,7 @@ type remoteFlags struct {
 }
 
 // Validate is called by kong.
-func (f *remoteFlags) Validate() error { return checkURL("--url", f.URL) }
+func (f *remoteFlags) Validate() error { return checkURL("url", f.URL) }
 
 func (f *remoteFlags) client() *control.Client {
 	return control.NewClient(f.URL, control.WithAdminToken(f.AdminToken)).In(f.Namespace)

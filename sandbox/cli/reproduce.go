@@ -16,7 +16,7 @@ import (
 )
 
 // reproduce returns the `run` command that repeats one outcome, or "" for a scenario that is in no file.
-func (j *judging) reproduce(parsed *kong.Context, o runner.Outcome) string {
+func (j *judging) reproduce(parsed *kong.Context, f *runFlags, o runner.Outcome) string {
 	source := j.sources[o.Scenario]
 	if o.Scenario.Standard {
 		source = o.Scenario.Name
@@ -24,31 +24,48 @@ func (j *judging) reproduce(parsed *kong.Context, o runner.Outcome) string {
 	if source == "" {
 		return ""
 	}
-	words := []string{"paysandbox", "run", "--scenario", source}
+	words := []string{"paysandbox", "run"}
+	if f.Config != "" {
+		words = append(words, "--config", f.Config)
+	}
+	words = append(words, "--scenario", source)
+	hasFile := f.file.Settings != nil
 	chancy := func(rule *fault.Rule) bool { return rule.Probability != nil }
 	if j.config.Sandbox.Seed != nil || slices.ContainsFunc(o.Scenario.Faults, chancy) {
 		words = append(words, "--seed="+strconv.FormatInt(o.Seed, 10))
 	}
 	for _, flag := range givenFlags(parsed) {
 		switch flag.Name {
-		case "scenario", "seed", "parallel", "json", "junit", "html", "depth", "budget", "shard", "out":
+		case "config", "scenario", "seed", "json", "junit", "html", "depth", "budget", "shard", "out":
+		case "parallel":
+			if hasFile && f.URL != "" { // the file's own count would be refused
+				words = append(words, flagWords(flag)...)
+			}
 		case "admin-token":
 			words = append(words, "--admin-token", "TOKEN") // the line may end up in a CI log
 		default:
 			words = append(words, flagWords(flag)...)
 		}
 	}
-	return shellLine(slices.Concat(words, []string{"--"}, j.config.Command))
+	if len(f.Command) > 0 {
+		words = slices.Concat(words, []string{"--"}, f.Command)
+	}
+	return shellLine(words)
 }
 
+// flagWords also writes a flag that is off or empty, since that overrides a config file.
 func flagWords(flag *kong.Flag) (words []string) {
 	name := "--" + flag.Name
 	switch value := flag.Target; value.Kind() {
 	case reflect.Bool:
-		if value.Bool() {
-			words = append(words, name)
+		if !value.Bool() {
+			name += "=false"
 		}
+		words = append(words, name)
 	case reflect.Slice:
+		if value.Len() == 0 {
+			words = append(words, name+"=")
+		}
 		for _, item := range value.Seq2() {
 			words = append(words, name, fmt.Sprint(item))
 		}

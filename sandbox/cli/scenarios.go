@@ -34,8 +34,10 @@ func (scenariosList) Run(c *scenariosCommand, out *output) error {
 		rows := [][]string{{"NAME", "RUNS", "WHAT HAPPENS"}}
 		for _, view := range views {
 			runs := "by name"
-			if view.Standard {
-				runs = "standard"
+			if view.Standard { // the shop set holds the standard one
+				runs = "standard, shop"
+			} else if view.Shop {
+				runs = "shop"
 			}
 			rows = append(rows, []string{view.Name, runs, view.Description})
 		}

@@ -28,13 +28,13 @@ func WithFixtures(file string) testcontainers.CustomizeRequestOption {
 // WithScenario loads a built-in scenario, or a scenario file of the host, into the default namespace.
 func WithScenario(nameOrFile string) testcontainers.CustomizeRequestOption {
 	return func(request *testcontainers.GenericContainerRequest) error {
-		_, unknown := scenario.Builtin(nameOrFile, apis.All())
-		if unknown == nil {
-			request.Cmd = append(request.Cmd, "--scenario", nameOrFile)
-			return nil
-		}
-		if _, err := scenario.Load(nameOrFile, apis.All()); err != nil {
+		found, err := scenario.Load(nameOrFile, apis.All())
+		if err != nil {
 			return err
+		}
+		if found.Builtin {
+			request.Cmd = append(request.Cmd, "--scenario", found.Name)
+			return nil
 		}
 		return passFile(request, "--scenario", nameOrFile)
 	}

@@ -31,6 +31,9 @@ func (n Node) Scalar() (string, bool) {
 	return n.value.Value, true
 }
 
+// IsList reports whether the value is a list.
+func (n Node) IsList() bool { return n.value != nil && n.value.Kind == yaml.SequenceNode }
+
 // At returns the node at a path such as "projects[0].keys". An absent one has its parent's line.
 func (n Node) At(path string) Node {
 	for step := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' }) {

@@ -1,14 +1,11 @@
 package scenario
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/config/document"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 	"github.com/paysandbox/paysandbox/scenarios"
@@ -71,22 +68,6 @@ func Builtin(name string, apis provider.APIs) (*Scenario, error) {
 	}
 	found.Builtin, found.Standard, found.Shop = true, slices.Contains(Standard(), name), slices.Contains(Shop(), name)
 	return found, nil
-}
-
-// Load returns the built-in scenario of that name or, if there is none, reads the file.
-func Load(nameOrFile string, apis provider.APIs) (*Scenario, error) {
-	found, unknown := Builtin(nameOrFile, apis)
-	if unknown == nil {
-		return found, nil
-	}
-	data, err := document.ReadFile(nameOrFile)
-	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(nameOrFile, `./\`) {
-		return nil, fmt.Errorf("the scenario %w", unknown)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return Parse(nameOrFile, data, apis)
 }
 
 // Views describes every built-in scenario, in the order of Names.
