@@ -33,6 +33,8 @@ type API struct {
 	Standings map[string]ledger.Standing
 	// Steps maps the words of a life cycle, such as "paid", to the API's statuses.
 	Steps map[string]string
+	// UniqueReferences is true if a payment's reference is the merchant's own name for it.
+	UniqueReferences bool
 	// Settles is true if a test payment is paid by itself.
 	Settles bool
 	// Events maps each webhook event to the status that fires it, or to "" if creation does.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/clock"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
@@ -14,7 +15,7 @@ import (
 type result struct {
 	delivery *Delivery
 	sent     time.Time
-	span     Span
+	span     journal.Span
 	answer   Answer
 	err      error
 }
@@ -46,7 +47,7 @@ func (s *Sender) start(d *Delivery) {
 
 // post makes one attempt, and holds no lock.
 func (s *Sender) post(ctx context.Context, d *Delivery, gate *gate) result {
-	r := result{delivery: d, sent: time.Now(), span: Span{From: s.config.Journal.Latest()}}
+	r := result{delivery: d, sent: time.Now(), span: journal.Span{From: s.config.Journal.Latest()}}
 	request := d.request(d.body(), r.sent)
 	request.gate, request.onStatus = gate, func(status int) { s.thenAfterAnswer(d, status) }
 	r.answer, r.err = s.config.Post(ctx, request)

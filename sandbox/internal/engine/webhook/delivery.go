@@ -83,7 +83,7 @@ type Delivery struct {
 // attempt is one POST. What it sent is not kept, since request can build it again from the time.
 type attempt struct {
 	sent   time.Time
-	span   Span
+	span   journal.Span
 	status int
 	// reply is the receiver's body or, without a status, the error. Most attempts get the same one.
 	// Interning it saves 20% of a delivery's memory with a 150-byte body, and 60% with 1 KiB.

@@ -29,14 +29,8 @@ type Record struct {
 	// Queued is the journal's latest ID when the delivery was queued.
 	Queued journal.ID
 	// Spans holds when each of those attempts was under way.
-	Spans []Span
+	Spans []journal.Span
 }
-
-// Span is the journal's latest ID at the start and at the end of an attempt.
-type Span struct{ From, To journal.ID }
-
-// Holds reports whether a request arrived during the span.
-func (s Span) Holds(id journal.ID) bool { return s.From < id && id <= s.To }
 
 // Accepted reports whether the receiver ever answered 2xx.
 func (r *Record) Accepted() bool {
@@ -59,7 +53,7 @@ func (s *Sender) Snapshot() Snapshot {
 	defer s.mu.Unlock()
 	snapshot := Snapshot{Records: make([]Record, len(s.deliveries)), Dropped: int(s.last) > len(s.deliveries), DroppedAt: s.droppedAt}
 	for i, d := range s.deliveries {
-		answers, spans := make([]int, len(d.attempts)), make([]Span, len(d.attempts))
+		answers, spans := make([]int, len(d.attempts)), make([]journal.Span, len(d.attempts))
 		for i, a := range d.attempts {
 			answers[i], spans[i] = a.status, a.span
 		}

@@ -29,6 +29,8 @@ type Attempt struct {
 	likeness []string
 	// guesses counts its operation's links by likeness up to here, and unsure those that are Unsure.
 	guesses, unsure int
+	// fresh counts those by the books alone, to an attempt that left no key in doubt.
+	fresh int
 }
 
 // Link is a reason to take two attempts for one purchase.
@@ -38,11 +40,19 @@ type Link string
 const (
 	ByKey      Link = "key"
 	ByHeader   Link = "header"
+	ByBooks    Link = "books"
 	ByLikeness Link = "likeness"
 )
 
 // Guessed reports whether only likeness ties two attempts of one operation together.
 func Guessed(a, b *Attempt) bool { return a.guesses != b.guesses }
+
+// Fresh reports whether, between two attempts of one operation, the client began anew with nothing in
+// doubt, so that only the books tie them together.
+func Fresh(a, b *Attempt) bool { return a.fresh != b.fresh }
+
+// Order returns the order in the books that the attempt's operation is for, or nil.
+func (a *Attempt) Order() *Order { return a.purchase.operation.Order }
 
 // Sure reports whether every link between two attempts of one operation is sure.
 func Sure(a, b *Attempt) bool { return a.unsure == b.unsure }

@@ -17,12 +17,13 @@ type Hearing struct {
 	Listed *journal.Entry
 	// Webhook is the first valid delivery that the receiver accepted.
 	Webhook *webhook.Record
+	// Deliveries holds all its webhooks, valid or not.
+	Deliveries []*webhook.Record
 	// Announced is true while a valid webhook waits for its first attempt.
 	Announced bool
 
 	// known marks when the client surely knew of it, and glimpsed when it first may have.
 	known, glimpsed journal.ID
-	deliveries      []*webhook.Record
 }
 
 // Heard reports whether the client heard of the payment in any way.
@@ -45,7 +46,7 @@ func (h *History) readHearings() {
 	// A webhook sets no mark. Shops answer 200 to events that they throw away.
 	for _, d := range h.Deliveries {
 		heard := h.hear(d.Payment)
-		switch heard.deliveries = append(heard.deliveries, d); {
+		switch heard.Deliveries = append(heard.Deliveries, d); {
 		case d.Invalid:
 		case d.Accepted():
 			heard.Webhook = cmp.Or(heard.Webhook, d)
@@ -89,8 +90,8 @@ func (h *History) readEarlierAnswers() {
 // duringWebhook reports whether a request is a read that the receiver made while it handled a webhook. A
 // receiver may look a payment up, find no order for it, and drop it.
 func (h *Hearing) duringWebhook(entry *journal.Entry) bool {
-	return entry.Kind != provider.Create && slices.ContainsFunc(h.deliveries, func(d *webhook.Record) bool {
-		return slices.ContainsFunc(d.Spans, func(s webhook.Span) bool { return s.Holds(entry.ID) })
+	return entry.Kind != provider.Create && slices.ContainsFunc(h.Deliveries, func(d *webhook.Record) bool {
+		return slices.ContainsFunc(d.Spans, func(s journal.Span) bool { return s.Holds(entry.ID) })
 	})
 }
 

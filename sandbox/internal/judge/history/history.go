@@ -5,8 +5,9 @@
 //
 //	sort.go       what each request and webhook is
 //	hearing.go    how the client heard of each payment
+//	books.go      which order in the books each payment belongs to
 //	keys.go       which order each attempt under a key was for
-//	operation.go  operations, from keys and headers
+//	operation.go  operations, from keys, headers and the books
 //	likeness.go   retries under a new key
 //
 // Nothing changes a history once Build has returned it. docs/findings.md states the rules.
@@ -17,6 +18,7 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/evidence"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
@@ -32,6 +34,8 @@ type Options struct {
 	After journal.ID
 	// Baseline is the same program's Usage without faults, or nil.
 	Baseline map[string]control.Usage
+	// Rows is the shop's books, or nil.
+	Rows []control.BookRow
 }
 
 // History is what a client did, and what it knows.
@@ -47,6 +51,8 @@ type History struct {
 	// Sessions holds the checkout sessions that were accepted.
 	Sessions   []*journal.Entry
 	Deliveries []*webhook.Record
+	// Books is nil without Rows.
+	Books *Books
 	// Usage holds the counts for each API that was called, by name.
 	Usage map[string]*Usage
 
@@ -74,6 +80,7 @@ func Build(recorded evidence.Evidence, options Options) *History {
 	h.sortRequests()
 	h.sortWebhooks()
 	h.readHearings()
+	h.readBooks()
 	h.readKeys()
 	h.group()
 	h.joinAlike()
@@ -95,5 +102,15 @@ func (h *History) LacksWebhooks() bool {
 	return h.Webhooks.Dropped && (h.After == 0 || h.Webhooks.DroppedAt > h.After)
 }
 
-// Ignores reports whether a request with X-Sandbox-Ignore made the payment.
-func (h *History) Ignores(payment string) bool { return h.ignored[payment] }
+// Ignores reports whether a payment is not the client's: a request with X-Sandbox-Ignore made it, or
+// another buyer.
+func (h *History) Ignores(payment string) bool {
+	return h.ignored[payment] || h.brief(payment).Origin == control.FromOthers
+}
+
+func (h *History) brief(payment string) ledger.Brief {
+	if found := h.Ledger.Find(payment); found != nil {
+		return found.Brief()
+	}
+	return ledger.Brief{}
+}

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
@@ -32,7 +33,9 @@ func (k *Key) Operation() *Operation { return k.owner.operation }
 // purchase stands for one order while attempts are tied to it.
 type purchase struct {
 	// name is the X-Sandbox-Operation header.
-	name      string
+	name string
+	// order is set where only the books name the purchase.
+	order     *Order
 	operation *Operation
 }
 
@@ -45,10 +48,20 @@ func (h *History) readKeys() {
 			firstName[a.scopedKey()] = a.Operation
 		}
 	}
-	byName := map[string]*purchase{}
-	named := func(name string) *purchase {
-		if name == "" {
+	booked := map[scopedKey]*Order{}
+	for _, a := range h.Attempts {
+		if order := h.Books.orderOf(a); order != nil && a.Key != "" && (booked[a.scopedKey()] == nil || a.Committed) {
+			booked[a.scopedKey()] = order
+		}
+	}
+	byName, byOrder := map[string]*purchase{}, map[*Order]*purchase{}
+	named := func(name string, order *Order) *purchase {
+		switch {
+		case name == "" && order == nil:
 			return &purchase{}
+		case name == "":
+			byOrder[order] = cmp.Or(byOrder[order], &purchase{order: order})
+			return byOrder[order]
 		}
 		if byName[name] == nil {
 			byName[name] = &purchase{name: name}
@@ -60,17 +73,17 @@ func (h *History) readKeys() {
 	for _, a := range h.Attempts {
 		if a.Key == "" {
 			h.Usage[a.API.Name].Keys++
-			a.purchase = named(a.Operation)
+			a.purchase = named(a.Operation, h.Books.orderOf(a))
 			continue
 		}
 		k := keys[a.scopedKey()]
 		if k == nil {
-			k = &Key{Holder: a, owner: named(firstName[a.scopedKey()])}
+			k = &Key{Holder: a, owner: named(firstName[a.scopedKey()], booked[a.scopedKey()])}
 			keys[a.scopedKey()], h.Keys = k, append(h.Keys, k)
 			h.Usage[a.API.Name].Keys++
 		}
 		if a.purchase = k.owner; a.Operation != "" {
-			a.purchase = named(a.Operation)
+			a.purchase = named(a.Operation, nil)
 		}
 		k.add(a, h.roleOf(a, k))
 	}

@@ -25,7 +25,7 @@ func (h *History) joinAlike() {
 	}
 	slices.SortStableFunc(ending, func(a, b *candidate) int { return cmp.Compare(a.since, b.since) })
 
-	m := matcher{stacks: map[look]*stack{}, open: map[account]int{}}
+	m := matcher{stacks: map[stackKey]*stack{}, open: map[account]int{}}
 	heads := map[*Operation]*Operation{} // by successor
 	for _, op := range subjects {
 		arrival := op.First()
@@ -35,7 +35,8 @@ func (h *History) joinAlike() {
 				m.offer(next)
 			}
 		}
-		if head := m.match(arrival); head != nil {
+		if head := m.match(arrival, op.Order != nil); head != nil {
+			head.Order = cmp.Or(head.Order, op.Order)
 			heads[op], arrival.purchase.operation, arrival.Link = head, head, ByLikeness
 			// A client that recognised the payment has decided to buy again.
 			arrival.Unsure = arrival.Unsure || head.glimpsed < arrival.ID
@@ -52,7 +53,7 @@ func (h *History) joinAlike() {
 }
 
 func (op *Operation) countGuesses() {
-	guesses, unsure := 0, 0
+	guesses, unsure, fresh := 0, 0, 0
 	for _, a := range op.Attempts {
 		if a.Link == ByLikeness {
 			guesses++
@@ -60,7 +61,10 @@ func (op *Operation) countGuesses() {
 		if a.Unsure {
 			unsure++
 		}
-		a.guesses, a.unsure = guesses, unsure
+		if a.Link == ByBooks && a.Abandons == nil {
+			fresh++
+		}
+		a.guesses, a.unsure, a.fresh = guesses, unsure, fresh
 	}
 }
 

@@ -41,9 +41,15 @@ type stack struct {
 	matched *Attempt
 }
 
+// stackKey keeps apart the candidates that have an order in the books, since two orders are two purchases.
+type stackKey struct {
+	look
+	booked bool
+}
+
 // matcher finds the open operation that a new one continues.
 type matcher struct {
-	stacks map[look]*stack
+	stacks map[stackKey]*stack
 	// open counts the candidates that were not taken, so that most bodies need never be read.
 	open map[account]int
 	// busyUntil marks the end of the last attempt that was matched.
@@ -54,24 +60,27 @@ func (m *matcher) offer(c *candidate) {
 	about := c.op.doubt.about
 	m.open[accountOf(about.Entry)]++
 	for _, l := range looksOf(about) {
-		if m.stacks[l] == nil {
-			m.stacks[l] = &stack{}
+		key := stackKey{l, c.op.Order != nil}
+		if m.stacks[key] == nil {
+			m.stacks[key] = &stack{}
 		}
-		m.stacks[l].candidates = append(m.stacks[l].candidates, c)
+		m.stacks[key].candidates = append(m.stacks[key].candidates, c)
 	}
 }
 
 // match returns the operation that an attempt with a new key continues, or nil. Where several
 // requests fit, it sets Unsure: on this attempt, or on an earlier one that this one rivals.
-func (m *matcher) match(a *Attempt) *Operation {
+func (m *matcher) match(a *Attempt, booked bool) *Operation {
 	if m.open[accountOf(a.Entry)] == 0 && a.ID > m.busyUntil {
 		return nil
 	}
 	var stacks []*stack
 	var chosen *candidate
 	for _, l := range looksOf(a) {
-		if s := m.stacks[l]; s != nil {
-			stacks, chosen = append(stacks, s), cmp.Or(chosen, s.top(a.ID))
+		for _, key := range []stackKey{{l, false}, {l, true}} {
+			if s := m.stacks[key]; s != nil && (!booked || !key.booked) {
+				stacks, chosen = append(stacks, s), cmp.Or(chosen, s.top(a.ID))
+			}
 		}
 	}
 	if chosen == nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 )
 
@@ -11,6 +12,8 @@ import (
 type Operation struct {
 	// Name is the X-Sandbox-Operation header.
 	Name string
+	// Order is the order in the books, if they tie the attempts together.
+	Order *Order
 	// Attempts and Payments are oldest first.
 	Attempts []*Attempt
 	Payments []*Payment
@@ -20,6 +23,8 @@ type Operation struct {
 	Partial bool
 
 	doubt doubt
+	// payment is the latest that an attempt made.
+	payment string
 	// known and glimpsed are the earliest such marks of its payments. ended is when the last attempt ended.
 	known, glimpsed, ended journal.ID
 	// resumed is true if the order was only throttled, and came again under another key.
@@ -86,10 +91,12 @@ func (h *History) group() {
 		p := a.purchase
 		switch {
 		case p.operation == nil:
-			p.operation = &Operation{Name: p.name, Partial: partial[p], known: Never, glimpsed: Never}
+			p.operation = &Operation{Name: p.name, Order: p.order, Partial: partial[p], known: Never, glimpsed: Never}
 			h.Operations = append(h.Operations, p.operation)
 		case p.name != "" && !a.SharesKey(p.operation.Last()):
 			a.Link = ByHeader
+		case p.order != nil && !a.SharesKey(p.operation.Last()):
+			a.Link = ByBooks
 		default:
 			a.Link = ByKey
 		}
@@ -100,17 +107,30 @@ func (h *History) group() {
 // extend adds an operation's next attempt.
 func (h *History) extend(op *Operation, a *Attempt) {
 	a.Number, a.Abandons = len(op.Attempts)+1, nil
-	if op.openAt(a.ID) && !a.SharesKey(op.doubt.about) {
+	if op.openAt(a.ID) && !a.SharesKey(op.doubt.about) && !h.heardItEnd(op, a) {
 		a.Abandons = op.doubt.about
 	}
 	op.Attempts, op.doubt = append(op.Attempts, a), op.doubt.after(a)
 	if op.ended = max(op.ended, a.EndMark); a.Ending == "" {
 		op.ended = Never
 	}
+	if a.Committed {
+		op.payment = a.Payment
+	}
 	op.learn(h.Hearing(a.Payment))
 	for _, twin := range a.Copies {
 		op.learn(h.Hearing(twin.Payment))
 	}
+}
+
+// heardItEnd reports whether the operation's payment had ended unpaid before an attempt, and the client
+// had heard of it. A new key is then the right thing.
+func (h *History) heardItEnd(op *Operation, a *Attempt) bool {
+	if op.payment == "" || !h.Hearing(op.payment).Heard() {
+		return false
+	}
+	brief := h.brief(op.payment)
+	return brief.Standing == ledger.Unpaid && !brief.Changed.After(a.Arrived.Add(a.ClockLead))
 }
 
 func (op *Operation) learn(heard *Hearing) {

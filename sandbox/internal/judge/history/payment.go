@@ -6,6 +6,7 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 )
 
 // Payment is a payment that an operation made.
@@ -13,9 +14,16 @@ type Payment struct {
 	// Entry committed it. That is the attempt By, or the network's copy of it.
 	*journal.Entry
 	By *Attempt
+	// Now is the payment in the ledger.
+	Now ledger.Brief
 	// Again is set if the provider failed after this commit and forgot the key. It is the payment that
 	// a correct retry then made, and the only one of the two that the client answers for.
 	Again *Payment
+}
+
+// EndedBefore reports whether the payment had ended, unpaid or refunded, by that time on the sandbox clock.
+func (p *Payment) EndedBefore(instant time.Time) bool {
+	return (p.Now.Standing == ledger.Unpaid || p.Now.Standing == ledger.Refunded) && !p.Now.Changed.After(instant)
 }
 
 // Own returns the operation's payments, less those that the provider itself doubled.
@@ -32,11 +40,11 @@ func (h *History) listPayments() {
 	for _, op := range h.Operations {
 		for _, a := range op.Attempts {
 			if a.Committed {
-				op.Payments = append(op.Payments, &Payment{Entry: a.Entry, By: a})
+				op.Payments = append(op.Payments, &Payment{Entry: a.Entry, By: a, Now: h.brief(a.Payment)})
 			}
 			for _, twin := range a.Copies {
 				if twin.Committed {
-					op.Payments = append(op.Payments, &Payment{Entry: twin, By: a})
+					op.Payments = append(op.Payments, &Payment{Entry: twin, By: a, Now: h.brief(twin.Payment)})
 				}
 			}
 		}

@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
 )
 
 const (
@@ -34,6 +36,8 @@ type Chapter struct {
 	Timeline []control.Request
 	// Deliveries holds the finding's webhooks that the sandbox still has.
 	Deliveries []control.Delivery
+	// Ledger holds the payments of a finding in the books.
+	Ledger []control.Payment
 	// Untold counts the findings like this one that the story leaves out after it.
 	Untold int
 }
@@ -47,6 +51,9 @@ func Gather(ctx context.Context, sandbox *control.Client, verdict control.Verdic
 			return story, err
 		}
 		if err := story.Chapters[i].gatherWebhooks(ctx, sandbox); err != nil {
+			return story, err
+		}
+		if err := story.Chapters[i].gatherPayments(ctx, sandbox); err != nil {
 			return story, err
 		}
 	}
@@ -67,16 +74,30 @@ func (c *Chapter) gatherRequests(ctx context.Context, sandbox *control.Client) e
 	return nil
 }
 
-// gatherWebhooks looks among those of the finding's payment, of which a webhook finding has one.
+// gatherWebhooks looks among those of the finding's payments.
 func (c *Chapter) gatherWebhooks(ctx context.Context, sandbox *control.Client) error {
 	if len(c.Webhooks) == 0 || len(c.Payments) == 0 {
 		return nil
 	}
-	list, err := sandbox.Webhooks(ctx, control.WebhookQuery{Payment: c.Payments[0]})
+	list, err := sandbox.Webhooks(ctx, control.WebhookQuery{Payment: strings.Join(c.Payments, ",")})
 	if err != nil {
 		return fmt.Errorf("reading the webhooks of payment %s: %w", c.Payments[0], err)
 	}
 	c.Deliveries = slices.DeleteFunc(list.Items, func(d control.Delivery) bool { return !slices.Contains(c.Webhooks, d.ID) })
+	return nil
+}
+
+func (c *Chapter) gatherPayments(ctx context.Context, sandbox *control.Client) error {
+	if c.Order == "" && !finding.OfBooks(c.ID) {
+		return nil
+	}
+	for _, id := range c.Payments[:min(len(c.Payments), maxSteps)] {
+		payment, err := sandbox.Payment(ctx, id)
+		if err != nil {
+			return fmt.Errorf("reading payment %s: %w", id, err)
+		}
+		c.Ledger = append(c.Ledger, payment)
+	}
 	return nil
 }
 
@@ -88,14 +109,14 @@ func outline(verdict control.Verdict) Story {
 	}
 	story := Story{Reasons: verdict.Reasons}
 	told := map[kind][]int{}
-	for _, finding := range verdict.Findings {
-		k := kind{finding.ID, finding.Severity}
+	for _, f := range verdict.Findings {
+		k := kind{f.ID, f.Severity}
 		if len(told[k]) == maxAlike {
 			story.Chapters[told[k][maxAlike-1]].Untold++
 			continue
 		}
 		told[k] = append(told[k], len(story.Chapters))
-		story.Chapters = append(story.Chapters, Chapter{Finding: finding})
+		story.Chapters = append(story.Chapters, Chapter{Finding: f})
 	}
 	return story
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -31,6 +32,9 @@ func requestTable(requests []control.Request) [][]string {
 func webhookTable(deliveries []control.Delivery) [][]string {
 	var rows [][]string
 	for _, d := range deliveries {
+		if len(d.Attempts) == 0 {
+			rows = append(rows, []string{d.ID, "", d.Event, faults(d.Faults), "nothing: it was not sent"})
+		}
 		for _, attempt := range d.Attempts {
 			answer := attempt.Error
 			if attempt.Status != 0 {
@@ -40,6 +44,37 @@ func webhookTable(deliveries []control.Delivery) [][]string {
 		}
 	}
 	return table("WEBHOOK\tSENT\tEVENT\tFAULT\tRECEIVER SAID", rows)
+}
+
+func booksTable(rows []control.BookRow) [][]string {
+	count := func(n *int) string {
+		if n == nil {
+			return ""
+		}
+		return strconv.Itoa(*n)
+	}
+	var cells [][]string
+	for _, row := range rows {
+		cells = append(cells, []string{
+			row.Order, row.Status, row.Amount, count(row.Fulfilled), count(row.Reversed), cmp.Or(row.Payment, text.Abridge(row.Key, maxKey)),
+		})
+	}
+	return table("YOUR BOOKS\tSTATUS\tAMOUNT\tFULFILLED\tREVERSED\tPAYMENT OR KEY", cells)
+}
+
+// ledgerTable has a row for each status that a payment has had, timed on the sandbox clock.
+func ledgerTable(payments []control.Payment) [][]string {
+	var rows [][]string
+	for _, p := range payments {
+		for i, step := range p.History {
+			row := []string{" ", fmt.Sprintf("+%.0fs", step.At.Sub(payments[0].CreatedAt).Seconds()), step.Status, " "}
+			if i == 0 {
+				row[0], row[3] = p.ID, p.Amount+" "+p.Currency
+			}
+			rows = append(rows, row)
+		}
+	}
+	return table("THE PROVIDER\tCLOCK\tSTATUS\tAMOUNT", rows)
 }
 
 // table puts the first rows under a heading. With no rows it returns nothing.

@@ -86,13 +86,13 @@ func (c Chapter) lines(style Style) []string {
 	lines := []string{style.Paint(sentence(string(c.Severity)+": "+c.ID), color.Bold, hue)}
 	lines = append(lines, style.paragraph("", c.Message)...)
 	const margin = "    "
-	for _, cells := range [][][]string{requestTable(c.Timeline), webhookTable(c.Deliveries)} {
+	for _, cells := range [][][]string{booksTable(c.Rows), ledgerTable(c.Ledger), requestTable(c.Timeline), webhookTable(c.Deliveries)} {
 		rows, heading := align(cells, style.Width-len(style.Indent+margin))
 		for i, row := range rows {
 			if i < heading {
 				row = style.Paint(row, color.Faint)
 			}
-			lines = append(lines, margin+row)
+			lines = append(lines, margin+strings.TrimRight(row, " "))
 		}
 	}
 	if c.Fix != "" {

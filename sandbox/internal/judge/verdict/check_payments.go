@@ -2,38 +2,47 @@ package verdict
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
-// duplicatePayments finds the operations with more than one payment.
+// duplicatePayments finds the operations that paid more than once.
 func duplicatePayments(h *history.History) (facts []fact) {
 	for _, op := range h.Operations {
-		payments := op.Own()
-		if len(payments) < 2 {
+		all := repeats(op)
+		if len(all) == 0 {
 			continue
 		}
 		// The story is about the first two payments that surely belong together, if any do.
-		repeats, second := sureRepeats(payments), 1
-		if len(repeats) > 0 {
-			second = repeats[0]
-		}
-		facts = append(facts, fact{unsure: len(repeats) == 0, tell: func() control.Finding {
-			return tellDuplicate(h, op, payments, payments[second-1], payments[second])
-		}})
+		told := all[max(0, slices.IndexFunc(all, repeat.sure))]
+		facts = append(facts, fact{unsure: !told.sure(), tell: func() control.Finding { return tellDuplicate(h, op, all, told) }})
 	}
 	return facts
 }
 
-// sureRepeats returns the positions of the payments that surely repeat the one before.
-func sureRepeats(payments []*history.Payment) (positions []int) {
-	for i := 1; i < len(payments); i++ {
-		if history.Sure(payments[i-1].By, payments[i].By) {
-			positions = append(positions, i)
+// repeat is a payment that its operation had made already.
+type repeat struct{ first, second *history.Payment }
+
+func (r repeat) sure() bool { return history.Sure(r.first.By, r.second.By) }
+
+// repeats leaves out a payment that follows one which ended unpaid, or was refunded by then. A shop may
+// also offer a new payment for an order on purpose, so there it takes both to be paid.
+func repeats(op *history.Operation) (all []repeat) {
+	var last *history.Payment
+	for _, p := range op.Own() {
+		switch {
+		case last == nil, last.Now.Standing == ledger.Unpaid, last.EndedBefore(p.Now.Created):
+		case !history.Fresh(last.By, p.By), last.Now.Standing == ledger.Paid && p.Now.Standing == ledger.Paid:
+			all = append(all, repeat{last, p})
+		case last.Now.Standing == ledger.Paid:
+			continue
 		}
+		last = p
 	}
-	return positions
+	return all
 }
 
 // providerDuplicates finds the payments that the provider forgot, and made again for a correct retry.
@@ -52,7 +61,7 @@ func providerDuplicates(h *history.History) (facts []fact) {
 func orphanedPayments(h *history.History) (facts []fact) {
 	for op, p := range unshownPayments(h) {
 		if heard := h.Hearing(p.Payment); heard.Webhook != nil || !heard.Announced {
-			facts = append(facts, fact{unsure: heard.Heard() || h.LacksWebhooks(), tell: func() control.Finding { return tellOrphan(h, op, p) }})
+			facts = append(facts, fact{payment: p, unsure: heard.Heard() || h.LacksWebhooks(), tell: func() control.Finding { return tellOrphan(h, op, p) }})
 		}
 	}
 	return facts

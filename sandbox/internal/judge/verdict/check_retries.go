@@ -16,7 +16,11 @@ const timerSlack = 50 * time.Millisecond
 func abandonedOperations(h *history.History) (facts []fact) {
 	for _, op := range h.Operations {
 		if op.Abandoned() && !op.Heard {
-			facts = append(facts, fact{tell: func() control.Finding { return tellGaveUp(op) }})
+			f := fact{tell: func() control.Finding { return tellGaveUp(op) }}
+			if len(op.Payments) > 0 {
+				f.payment = op.Payments[len(op.Payments)-1]
+			}
+			facts = append(facts, f)
 		}
 	}
 	return facts

@@ -14,20 +14,34 @@ import (
 )
 
 // morePaymentsThanUsual finds the APIs with more payments than without faults, beyond those that one
-// operation surely made twice.
+// operation surely made twice, and those that had ended before a later one was made.
 func morePaymentsThanUsual(h *history.History) (facts []fact) {
 	if h.Baseline == nil {
 		return nil
 	}
-	repeats := map[string]int{}
+	newest := map[string]*history.Payment{}
 	for _, op := range h.Operations {
-		payments := op.Own()
-		for _, i := range sureRepeats(payments) {
-			repeats[payments[i].API.Name]++
+		for _, p := range op.Own() {
+			if other := newest[p.API.Name]; other == nil || !p.Now.Created.Before(other.Now.Created) {
+				newest[p.API.Name] = p
+			}
+		}
+	}
+	explained := map[string]int{}
+	for _, op := range h.Operations {
+		for _, r := range repeats(op) {
+			if r.sure() {
+				explained[r.second.API.Name]++
+			}
+		}
+		for _, p := range op.Own() {
+			if last := newest[p.API.Name]; p != last && p.EndedBefore(last.Now.Created) {
+				explained[p.API.Name]++
+			}
 		}
 	}
 	for _, api := range slices.Sorted(maps.Keys(h.Usage)) {
-		if h.Usage[api].Payments-repeats[api] > h.Baseline[api].Payments {
+		if h.Usage[api].Payments-explained[api] > h.Baseline[api].Payments {
 			facts = append(facts, fact{tell: func() control.Finding { return tellSurplus(h, api) }})
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
@@ -12,7 +14,7 @@ import (
 // errorIDs holds the findings that mean lost or doubled money.
 var errorIDs = []string{
 	finding.DuplicatePayment, finding.KeyChanged, finding.BodyChanged, finding.KeyReused, finding.OrphanedPayment,
-	finding.MissingPayment, finding.Expectation,
+	finding.MissingPayment, finding.Expectation, finding.PaidNotBooked, finding.BookedNotPaid, finding.BookedTwice, finding.WrongAmount,
 }
 
 // severity is an error only where the evidence is sure.
@@ -21,6 +23,31 @@ func severity(id string, unsure bool) control.Severity {
 		return control.SeverityWarning
 	}
 	return control.SeverityError
+}
+
+// trustBooks lets the books, if there are any, say what the shop knows. A payment that is booked rightly
+// was neither orphaned nor given up. Where all is booked rightly, a missing payment lost no money.
+func trustBooks(books *history.Books, facts []fact) []fact {
+	if books == nil {
+		return facts
+	}
+	wrong := map[*history.Order]bool{}
+	for _, f := range facts {
+		// A stale order is untidy, and has no money in it.
+		if finding.OfBooks(f.id) && f.id != finding.StaleOrder {
+			wrong[f.order] = true
+		}
+	}
+	for i := range facts {
+		facts[i].unsure = facts[i].unsure || facts[i].id == finding.MissingPayment && len(wrong) == 0
+	}
+	return slices.DeleteFunc(facts, func(f fact) bool {
+		if f.payment == nil {
+			return false
+		}
+		order := books.OrderOf(f.payment.Payment)
+		return order != nil && !wrong[order] && (f.payment.Now.Standing != ledger.Open || order.Status == history.OrderPending)
+	})
 }
 
 // Policy says which findings count. All excuses are here. The sandbox applies it with Strict and
@@ -36,6 +63,10 @@ type Policy struct {
 	Stopped bool
 	// Exhausted is true if the client may give up, and did so fairly.
 	Exhausted bool
+	// Killed is true if the runner killed the app that the client was waiting for.
+	Killed bool
+	// Jobs holds when the runner ran the recovery job, which it does sooner than any timer would.
+	Jobs []journal.Span
 }
 
 // GiveUpIDs returns the findings that a correct client gets when its attempts run out. None of them
@@ -73,11 +104,19 @@ func (p Policy) ExcusedIfGivingUp(id string) bool {
 }
 
 // excuses reports whether a finding is left out.
-func (p Policy) excuses(id string) bool {
-	givingUp := slices.Contains(GiveUpIDs(), id)
-	return slices.Contains(p.Ignore, id) ||
-		p.Stopped && (givingUp || id == finding.Expectation) ||
-		p.Exhausted && givingUp && id != finding.GaveUp
+func (p Policy) excuses(f control.Finding) bool {
+	givingUp := slices.Contains(GiveUpIDs(), f.ID)
+	unfinished := slices.Contains([]string{finding.Expectation, finding.PaidNotBooked, finding.BookedNotPaid, finding.StaleOrder}, f.ID)
+	return slices.Contains(p.Ignore, f.ID) ||
+		p.Stopped && (givingUp || unfinished) ||
+		p.Exhausted && givingUp && f.ID != finding.GaveUp ||
+		p.Killed && f.ID == finding.ClientFailed ||
+		f.ID == finding.IgnoredRetryAfter && p.duringJob(f.Requests[len(f.Requests)-1])
+}
+
+func (p Policy) duringJob(request string) bool {
+	id, _ := journal.ParseID(request)
+	return slices.ContainsFunc(p.Jobs, func(job journal.Span) bool { return job.Holds(id) })
 }
 
 // fails reports whether a finding that is kept fails the verdict.
@@ -87,9 +126,9 @@ func (p Policy) fails(f control.Finding) bool {
 
 // Apply takes the excused findings out of a verdict, orders the others, and sets the result.
 func (p Policy) Apply(found control.Verdict) control.Verdict {
-	kept := slices.DeleteFunc(append([]control.Finding{}, found.Findings...), func(f control.Finding) bool { return p.excuses(f.ID) })
-	if len(kept) == 0 && p.ExitCode != 0 && !p.excuses(finding.ClientFailed) {
-		kept = append(kept, clientFailed(p.ExitCode))
+	kept := slices.DeleteFunc(append([]control.Finding{}, found.Findings...), p.excuses)
+	if failed := clientFailed(p.ExitCode); len(kept) == 0 && p.ExitCode != 0 && !p.excuses(failed) {
+		kept = append(kept, failed)
 	}
 	ids := finding.IDs()
 	slices.SortStableFunc(kept, func(a, b control.Finding) int {

@@ -50,14 +50,20 @@ func reasons(h *history.History) []string {
 // refusedThens tells of the first refusal of each rule's `then`.
 func refusedThens(h *history.History) (reasons []string) {
 	told := map[string]bool{}
-	for _, entry := range h.Requests {
-		for _, hit := range entry.Faults {
+	tell := func(hits []control.Hit, struck func() string) {
+		for _, hit := range hits {
 			if hit.Refused != "" && !told[hit.Fault] && len(told) < maxCited {
 				told[hit.Fault] = true
 				reasons = append(reasons, text.Printable(fmt.Sprintf(
-					"Rule %s fired on %s, but its `then` was not carried out: %s. The client was not put to that test.", hit.Fault, entry.ID, hit.Refused)))
+					"Rule %s fired on %s, but its `then` was not carried out: %s. The client was not put to that test.", hit.Fault, struck(), hit.Refused)))
 			}
 		}
+	}
+	for _, entry := range h.Requests {
+		tell(entry.Faults, entry.ID.String)
+	}
+	for _, d := range h.Deliveries {
+		tell(d.Faults, func() string { return d.ID })
 	}
 	return reasons
 }
@@ -102,11 +108,11 @@ func nothingToJudge(h *history.History) string {
 	case slices.ContainsFunc(h.Attempts, (*history.Attempt).Tested):
 		return ""
 	case len(h.Sessions) > 0:
-		if h.Expect.Payments != nil || len(h.Expect.Totals) > 0 || slices.ContainsFunc(h.Deliveries, (*webhook.Record).Reached) {
+		if h.Books != nil || h.Expect.Payments != nil || len(h.Expect.Totals) > 0 || slices.ContainsFunc(h.Deliveries, (*webhook.Record).Reached) {
 			return ""
 		}
 		return "The client made only checkout sessions. They take no idempotency key, so its retries cannot be judged: " +
-			"only its webhook receiver and a scenario's expect can, and neither was tried."
+			"only its books, its webhook receiver and a scenario's expect can, and none was tried."
 	case len(h.Attempts) > 0:
 		last := h.Attempts[len(h.Attempts)-1]
 		return fmt.Sprintf("%s The last one, %s, %s.", none, last.ID, fate(last.Entry))

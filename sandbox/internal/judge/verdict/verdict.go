@@ -16,8 +16,12 @@ import (
 
 // fact is one instance of a finding.
 type fact struct {
+	id string
 	// unsure is true if the evidence has an innocent reading too.
 	unsure bool
+	// order is the one that a finding in the books is about. payment is one that the client may not know of.
+	order   *history.Order
+	payment *history.Payment
 	// tell writes the finding, less its ID and severity. It may be slow.
 	tell func() control.Finding
 }
@@ -29,6 +33,13 @@ var checks = []struct {
 }{
 	{finding.DuplicatePayment, duplicatePayments},
 	{finding.DuplicatePayment, morePaymentsThanUsual},
+	{finding.DuplicatePayment, eachOrder(paidTwiceWithoutCreates)},
+	{finding.PaidNotBooked, eachOrder(paidNotBooked)},
+	{finding.PaidNotBooked, withBooks(paidWithNoOrder)},
+	{finding.BookedNotPaid, eachOrder(bookedNotPaid)},
+	{finding.BookedTwice, eachOrder(bookedTwice)},
+	{finding.WrongAmount, eachOrder(wrongAmount)},
+	{finding.StaleOrder, eachOrder(staleOrder)},
 	{finding.KeyChanged, changedKeys},
 	{finding.BodyChanged, changedBodies},
 	{finding.KeyReused, reusedKeys},
@@ -55,12 +66,17 @@ func Judge(h *history.History, policy Policy) control.Verdict {
 	}
 	found := control.Verdict{Reasons: reasons(h), Usage: map[string]control.Usage{}}
 	counts := map[kind]int{}
+	var facts []fact
 	for _, c := range checks {
 		for _, f := range c.check(h) {
-			k := kind{c.id, severity(c.id, f.unsure)}
-			if counts[k]++; counts[k] <= maxFindings {
-				found.Findings = append(found.Findings, f.write(k.id, k.severity))
-			}
+			f.id = c.id
+			facts = append(facts, f)
+		}
+	}
+	for _, f := range trustBooks(h.Books, facts) {
+		k := kind{f.id, severity(f.id, f.unsure)}
+		if counts[k]++; counts[k] <= maxFindings {
+			found.Findings = append(found.Findings, f.write(k.severity))
 		}
 	}
 	for i, f := range found.Findings {
@@ -77,9 +93,9 @@ func Judge(h *history.History, policy Policy) control.Verdict {
 	return policy.Apply(found)
 }
 
-func (f fact) write(id string, severity control.Severity) control.Finding {
+func (f fact) write(severity control.Severity) control.Finding {
 	written := f.tell()
-	written.ID, written.Severity, written.Message = id, severity, text.Printable(written.Message)
+	written.ID, written.Severity, written.Message = f.id, severity, text.Printable(written.Message)
 	if written.Requests == nil {
 		written.Requests = []string{}
 	}

@@ -24,6 +24,8 @@ func label(a *history.Attempt) string {
 	switch name := a.API.Describe(a.Body).Label; {
 	case a.Operation != "":
 		return text.Clip(a.Operation, maxName)
+	case a.Order() != nil:
+		return orderName(a.Order())
 	case name != "":
 		return text.Clip(name, maxName)
 	default:

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	fixKeepKey = "Make the key once per order, store it with the order before the first attempt, and send it with every retry."
-	fixSendKey = "Send an Idempotency-Key with every create. " + fixKeepKey
-	fixOwnKey  = "Give each order a key of its own, such as its id or a UUID stored with it. A key made of the customer, the amount or the day is too broad."
+	fixKeepKey    = "Make the key once per order, store it with the order before the first attempt, and send it with every retry."
+	fixSendKey    = "Send an Idempotency-Key with every create. " + fixKeepKey
+	fixOnePayment = "Store the order's key in one atomic step, such as an INSERT under a unique index, and have a second submit use the stored one. Make a new payment only once the last has ended."
+	fixOwnKey     = "Give each order a key of its own, such as its id or a UUID stored with it. A key made of the customer, the amount or the day is too broad."
 )
 
 // keyChange says how an attempt left the key of an earlier one.

@@ -7,7 +7,8 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
-func tellDuplicate(h *history.History, op *history.Operation, payments []*history.Payment, first, second *history.Payment) control.Finding {
+func tellDuplicate(h *history.History, op *history.Operation, all []repeat, shown repeat) control.Finding {
+	first, second, payments := shown.first, shown.second, op.Own()
 	cause, fix := secondPayment(first, second)
 	verb := "was"
 	if !history.Sure(first.By, second.By) {
@@ -15,14 +16,14 @@ func tellDuplicate(h *history.History, op *history.Operation, payments []*histor
 	}
 	told := control.Finding{
 		Message: fmt.Sprintf("%s %s charged %s. %s %s. %s%s",
-			label(first.By), verb, times(len(payments)), commitName(first), fate(first.Entry), cause, caveat(h, op, first.By, second.By)),
+			label(first.By), verb, times(len(all)+1), commitName(first), fate(first.Entry), cause, caveat(h, op, first.By, second.By)),
 		Fix:      fix,
 		Requests: cite(op.Attempts, first.ID, first.By.ID, second.ID, second.By.ID),
 	}
 	for _, p := range payments[:min(len(payments), maxCited)] {
 		told.Payments = append(told.Payments, p.Payment)
 	}
-	return told
+	return withOrder(told, op.Order)
 }
 
 // secondPayment says why the provider took the second commit for a new order.
@@ -30,6 +31,8 @@ func secondPayment(first, second *history.Payment) (cause, fix string) {
 	switch {
 	case second.Key == "" && second.By == first.By:
 		return fmt.Sprintf("The network then delivered a copy of it (%s), and with no key %s took that for a new order.", second.ID, second.API.Title), fixSendKey
+	case history.Fresh(first.By, second.By) && !second.By.SharesKey(first.By):
+		return fmt.Sprintf("%s made another for the same order, and both are paid.", commitName(second)), fixOnePayment
 	case !second.By.SharesKey(first.By):
 		change, fix := keyChange(first.By, second.By)
 		return fmt.Sprintf("%s %s, and committed again.", commitName(second), change), fix

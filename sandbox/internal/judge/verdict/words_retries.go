@@ -33,13 +33,14 @@ func tellRetriedRejection(op *history.Operation, refusal, retry *history.Attempt
 	}
 }
 
-func tellEarlyRetry(op *history.Operation, refusal, retry *history.Attempt) control.Finding {
+func tellEarlyRetry(_ *history.Operation, refusal, retry *history.Attempt) control.Finding {
 	return control.Finding{
 		Message: fmt.Sprintf("%s was retried too soon. %s %s with a Retry-After of %s, and %s came %s later.",
 			label(refusal), attemptName(refusal), fate(refusal.Entry), control.Duration(retryAfter(refusal)),
 			retry.ID, pause(refusal, retry).Round(time.Millisecond)),
-		Fix:      "Wait at least as many seconds as the Retry-After header says.",
-		Requests: cite(op.Attempts, refusal.ID, retry.ID),
+		Fix: "Wait at least as many seconds as the Retry-After header says.",
+		// The policy takes the last of these for the retry.
+		Requests: cite(nil, refusal.ID, retry.ID),
 	}
 }
 

@@ -61,6 +61,8 @@ func Routes() []Route {
 			query: paged("since", "baseline", "state", "request"), answer: control.List[control.Operation]{}},
 		{Method: get, Path: "/verdict", summary: "Judge the traffic", handle: call.judge,
 			query: []string{"after", "strict", "ignore", "baseline"}, answer: control.Verdict{}},
+		{Method: post, Path: "/verdict", summary: "Judge the traffic and the shop's books, which may also be a table", handle: call.judge,
+			query: []string{"after", "strict", "ignore", "baseline"}, body: []control.BookRow{}, answer: control.Verdict{}},
 
 		{Method: get, Path: "/scenarios", summary: "List the built-in scenarios", handle: call.listScenarios,
 			query: paged(), answer: control.List[control.Scenario]{}, global: true},

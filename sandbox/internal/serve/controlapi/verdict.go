@@ -2,6 +2,7 @@ package controlapi
 
 import (
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/evidence"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
@@ -34,10 +36,26 @@ func (c call) judge() (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.request.Method == http.MethodPost {
+		if options.Rows, err = c.readBooks(); err != nil {
+			return nil, err
+		}
+	}
 
 	c.await(hangUpTime, c.in.Journal.Idle)
 	c.awaitWebhooks(hangUpTime, c.in.Webhooks.Idle)
 	return verdict.Judge(history.Build(evidence.Collect(c.in), options), verdict.Policy{Strict: strict == "true", Ignore: ignore}), nil
+}
+
+func (c call) readBooks() ([]control.BookRow, error) {
+	data, tooLarge, err := c.conn.ReadBody(books.MaxBytes)
+	if tooLarge {
+		return nil, refusal(http.StatusRequestEntityTooLarge, "the books are larger than the limit of %d MiB", books.MaxBytes>>20)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return books.Parse("books", data, c.Namespaces.APIs())
 }
 
 // historyOptions reads the baseline, and the parameter that says where the history begins.
