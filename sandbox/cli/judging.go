@@ -69,6 +69,7 @@ func (f *runFlags) open(ctx context.Context, parsed *kong.Context, out *output, 
 	j.console = report.NewConsole(out, terminalWidth(), !color.NoColor)
 	j.config.Begun, j.config.Hanging = j.console.Begun, j.console.Hanging
 	j.run.Command = j.config.CommandLine
+	j.run.Unseen = report.Unseen(j.config)
 	j.run.Reproduce = func(o runner.Outcome) string { return j.reproduce(parsed, f, o) }
 	return j, nil
 }

@@ -55,7 +55,7 @@ func (b branch) grow(steps []step, position int) (children []branch) {
 
 // children returns the branches that add a fault at a request which this branch's last fault provoked.
 func (b branch) children(evidence runner.Evidence) (children []branch) {
-	steps, last := trace(evidence), evidence.Faults[len(evidence.Faults)-1].ID
+	steps, last := trace(evidence), evidence.Faults[len(b.rules)-1].ID
 	after := 1 + slices.IndexFunc(steps, func(s step) bool { return slices.Contains(s.faults, last) })
 	for _, position := range provoked(b.rest, steps[after:]) {
 		children = append(children, b.grow(steps, after+position)...)
@@ -65,7 +65,7 @@ func (b branch) children(evidence runner.Evidence) (children []branch) {
 
 // fired reports whether the run met every rule of the branch.
 func (b branch) fired(evidence runner.Evidence) bool {
-	return len(evidence.Faults) >= len(b.rules) && !slices.ContainsFunc(evidence.Faults, func(f control.Fault) bool { return f.Fired == 0 })
+	return len(evidence.Faults) >= len(b.rules) && !slices.ContainsFunc(evidence.Faults[:len(b.rules)], func(f control.Fault) bool { return f.Fired == 0 })
 }
 
 // scenario takes the branch through the loader, so that what runs is what a file of it will hold.

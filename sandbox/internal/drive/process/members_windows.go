@@ -27,6 +27,9 @@ func (m *members) kill() bool {
 	return false
 }
 
+// guard does nothing here.
+func guard(int) (dismiss func()) { return func() {} }
+
 // start keeps the program suspended until it is in the job, so that no child of it can be missed.
 func start(cmd *exec.Cmd, _ string) (*members, error) {
 	job, err := windows.CreateJobObject(nil, nil)

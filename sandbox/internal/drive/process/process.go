@@ -24,54 +24,76 @@ const (
 type Command struct {
 	Args []string
 	Env  []string
+	// Dir, if empty, is the current folder.
+	Dir string
 	// Mark is an entry of Env that no process outside the tree has. On Linux it gives away a daemon
 	// that has left both its session and its parent.
 	Mark string
 	// Input, if nil, is empty.
 	Input *os.File
-	// Output gets both standard output and standard error.
-	Output io.Writer
+	// Output gets standard error and, unless Stdout is set, standard output.
+	Output, Stdout io.Writer
 }
 
 // Tree is a program and all that it started.
 type Tree struct {
 	members *members
-	output  *os.File
-	drained chan struct{}
-	exited  chan struct{}
-	code    int
+	// pipes holds the ends that its output is read from.
+	pipes        []*os.File
+	draining     sync.WaitGroup
+	dismissGuard func()
+	exited       chan struct{}
+	code         int
 
 	ending sync.Once
 }
 
 // Start starts a program. The caller must call Stop or Kill, even after the program has exited.
 func Start(command Command) (*Tree, error) {
-	// With a pipe of its own making, exec would wait for every process that inherited it.
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer writer.Close()
+	t := &Tree{exited: make(chan struct{})}
 	cmd := exec.Command(command.Args[0], command.Args[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = command.Env, writer, writer
+	cmd.Env, cmd.Dir = command.Env, command.Dir
 	if command.Input != nil {
 		cmd.Stdin = command.Input
 	}
-	t := &Tree{output: reader, drained: make(chan struct{}), exited: make(chan struct{})}
-	if t.members, err = start(cmd, command.Mark); err != nil {
-		_ = reader.Close()
+	output, err := t.pipe(cmp.Or(command.Output, io.Discard))
+	if err != nil {
 		return nil, err
 	}
-	go func() {
-		defer close(t.drained)
-		_, _ = io.Copy(cmp.Or(command.Output, io.Discard), reader)
-	}()
+	defer output.Close()
+	if cmd.Stdout, cmd.Stderr = output, output; command.Stdout != nil {
+		stdout, err := t.pipe(command.Stdout)
+		if err != nil {
+			return nil, err
+		}
+		defer stdout.Close()
+		cmd.Stdout = stdout
+	}
+	if t.members, err = start(cmd, command.Mark); err != nil {
+		return nil, err
+	}
+	t.dismissGuard = guard(cmd.Process.Pid)
 	go func() {
 		defer close(t.exited)
 		_ = cmd.Wait()
 		t.code = exitCode(cmd.ProcessState)
 	}()
 	return t, nil
+}
+
+// pipe returns a file whose bytes go to a writer. With a pipe of its own making, exec would wait for
+// every process that inherited it.
+func (t *Tree) pipe(to io.Writer) (*os.File, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	t.pipes = append(t.pipes, reader)
+	t.draining.Go(func() {
+		_, _ = io.Copy(to, reader)
+		_ = reader.Close()
+	})
+	return writer, nil
 }
 
 // Exited is closed once the program itself has ended. What it started may still run.
@@ -96,11 +118,15 @@ func (t *Tree) end(grace time.Duration) {
 			while(t.members.kill, deathTime)
 		}
 		t.members.release()
+		t.dismissGuard()
 		<-t.exited
-		giveUp := time.AfterFunc(drainTime, func() { _ = t.output.Close() })
+		giveUp := time.AfterFunc(drainTime, func() {
+			for _, pipe := range t.pipes {
+				_ = pipe.Close()
+			}
+		})
 		defer giveUp.Stop()
-		<-t.drained
-		_ = t.output.Close()
+		t.draining.Wait()
 	})
 }
 

@@ -114,7 +114,7 @@ func (c *Console) Details(run Run) {
 			continue
 		}
 		if told = append(told, news...); len(news) == 0 && o.Result == control.Fail {
-			o.Story.Chapters, o.Output = o.Story.Chapters[:1], nil
+			o.Story.Chapters, o.Output, o.Others = o.Story.Chapters[:1], nil, nil
 		}
 		heading := c.result(o.Result) + " " + c.style.Paint(text.Printable(o.Scenario.Name), color.Bold)
 		if o.Scenario.Description != "" {
@@ -153,6 +153,21 @@ func (c *Console) Summary(run Run, notes ...string) {
 		}
 	}
 	c.print(fmt.Sprintf("%s: %s\n", c.result(run.Result), strings.Join(counts, ", ")))
+	if run.Unseen != "" {
+		c.note("", run.Unseen)
+	}
+}
+
+// Unseen says in a sentence what a run with that set-up cannot see, and how to add it.
+func Unseen(config runner.Config) string {
+	switch {
+	case config.Books != "":
+		return ""
+	case config.IsShop():
+		return "This run could not see whether your records match the payments: add --books."
+	default:
+		return "This run could not see your records, your server or your jobs: add --books, --app and --reconcile to judge the whole shop."
+	}
 }
 
 // Untouched says how many of the program's operations no scenario got to, if there are any.

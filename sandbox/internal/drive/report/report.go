@@ -3,9 +3,12 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/shopspring/decimal"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/runner"
@@ -19,6 +22,8 @@ type Run struct {
 	runner.Summary
 	// Command is the program's command line, for a shell.
 	Command string
+	// Unseen says what a run of this kind cannot see, if there is anything.
+	Unseen string
 	// Err is what cut the run short, if anything did.
 	Err error
 	// Reproduce returns the command that repeats an outcome, or "" if there is none.
@@ -54,6 +59,10 @@ func gist(o runner.Outcome) string {
 	}
 	sessions := trial.Total(o.Usage).Sessions
 	add(sessions > 0, text.Count(sessions, "checkout session"))
+	if o.Baseline != nil {
+		parts = append(parts, totals(o.Baseline.Payments)...)
+		add(o.Baseline.Alike, "two look alike")
+	}
 	add(o.Restarts > 0, text.Count(o.Restarts, "restart"))
 	add(o.TimedOut, "timed out")
 	add(o.ExitCode != 0, fmt.Sprintf("exit %d", o.ExitCode))
@@ -66,6 +75,23 @@ func gist(o runner.Outcome) string {
 	default:
 		return words + "; warning: " + ids
 	}
+}
+
+// totals sums payments by currency, with payouts apart.
+func totals(payments []control.Payment) (words []string) {
+	sums := map[string]decimal.Decimal{}
+	for _, p := range payments {
+		amount, _ := decimal.NewFromString(p.Amount)
+		unit := text.Clip(p.Currency, 20)
+		if p.Beneficiary != "" {
+			unit += " paid out"
+		}
+		sums[unit] = sums[unit].Add(amount)
+	}
+	for _, unit := range slices.Sorted(maps.Keys(sums)) {
+		words = append(words, sums[unit].StringFixed(max(0, -sums[unit].Exponent()))+" "+unit)
+	}
+	return words
 }
 
 // details tells an outcome's story, with the program's last words and the way to see it again.
@@ -84,7 +110,11 @@ func (r Run) details(o runner.Outcome, style story.Style) string {
 	if troubled(o) || o.ExitCode != 0 {
 		section("The program's last output:", "| ", o.Output...)
 	}
-	section("The last output of --verify:", "| ", o.VerifyOutput...)
+	for _, other := range o.Others {
+		if troubled(o) {
+			section("The last output of "+text.Printable(other.From)+":", "| ", other.Lines...)
+		}
+	}
 	if troubled(o) {
 		section("To reproduce:", "", r.Reproduce(o))
 	}

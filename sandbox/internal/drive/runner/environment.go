@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"crypto/rand"
 	"fmt"
 	"maps"
 	"os"
@@ -12,7 +13,12 @@ import (
 )
 
 const (
-	runDirVariable     = "PAYSANDBOX_RUN_DIR"
+	runDirVariable = "PAYSANDBOX_RUN_DIR"
+	orderVariable  = "PAYSANDBOX_ORDER"
+	nowVariable    = "PAYSANDBOX_NOW"
+	portName       = "PORT"
+	// treeVariable tells the daemons of one line from those of the others.
+	treeVariable       = "PAYSANDBOX_TREE"
 	namespaceVariable  = "PAYSANDBOX_NAMESPACE"
 	adminTokenVariable = "PAYSANDBOX_ADMIN_TOKEN"
 )
@@ -41,13 +47,13 @@ type environment struct {
 	mark    string
 }
 
-func newEnvironment(inherited []string, ours map[string]string, templates []Template) (environment, error) {
+func newEnvironment(entries []string, ours map[string]string, templates []Template) (environment, error) {
 	env := environment{mark: runDirVariable + "=" + ours[runDirVariable]}
 	values := map[string]string{"$": "$"}
 	set := func(name, value string) {
 		env.entries, values[name] = append(env.entries, name+"="+value), value
 	}
-	for _, entry := range inherited {
+	for _, entry := range entries {
 		// Those two belong to some other sandbox, and would misdirect a control command in the program.
 		if name, value, _ := strings.Cut(entry, "="); name != namespaceVariable && name != adminTokenVariable {
 			set(name, value)
@@ -70,6 +76,23 @@ func newEnvironment(inherited []string, ours map[string]string, templates []Temp
 	return env, err
 }
 
-func (e environment) command(args []string) process.Command {
-	return process.Command{Args: args, Env: e.entries, Mark: e.mark}
+// command is for CMD, whose end is also that of any daemon of the scenario.
+func (e environment) command(args []string, dir string) process.Command {
+	return process.Command{Args: args, Env: e.entries, Dir: dir, Mark: e.mark}
+}
+
+// line is for a line that the shell runs.
+func (e environment) line(line, dir string) process.Command {
+	mark := treeVariable + "=" + rand.Text()
+	return process.Command{Args: process.Shell(line), Env: append(slices.Clip(e.entries), mark), Dir: dir, Mark: mark}
+}
+
+// inherited returns the value of a variable in a list of entries, or "".
+func inherited(entries []string, name string) string {
+	for _, entry := range slices.Backward(entries) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }

@@ -13,12 +13,12 @@ import (
 const longHang = 3 * time.Second
 
 // meetsMaxHang reports whether the scenario has a hang that only the client or --max-hang ends.
-func (x *round) meetsMaxHang() bool {
+func (x *execution) meetsMaxHang() bool {
 	return slices.ContainsFunc(x.Scenario.View().Faults, func(rule control.Rule) bool { return rule.Do == control.Hang && rule.For == 0 })
 }
 
 // watchHang calls Config.Hanging if a request hangs for long before the context ends.
-func (x *round) watchHang(ctx context.Context) {
+func (x *execution) watchHang(ctx context.Context) {
 	if x.config.Hanging == nil || !x.meetsMaxHang() {
 		return
 	}
@@ -37,7 +37,7 @@ func (x *round) watchHang(ctx context.Context) {
 }
 
 // noteHang tells of a client that only got on because the sandbox gave up first.
-func (x *round) noteHang(ctx context.Context) error {
+func (x *execution) noteHang(ctx context.Context) error {
 	if x.TimedOut || !x.meetsMaxHang() {
 		return nil
 	}

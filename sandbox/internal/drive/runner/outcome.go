@@ -23,15 +23,22 @@ type Outcome struct {
 	ExitCode int
 	TimedOut bool
 	Restarts int
-	// Output and VerifyOutput are the last lines of the program and of a check that failed, safe to print.
-	Output, VerifyOutput []string
+	// Output is the program's last lines, safe to print. Others is that of the apps, the job and a check that failed.
+	Output []string
+	Others []Output
 
 	Evidence Evidence
 
 	// verified is true if --verify ran, and unverified if it was left out for a client that gave up.
 	verified, unverified bool
-	// measured is set for the happy path alone.
-	measured *trial.Baseline
+	// Baseline is set for the happy path alone.
+	Baseline *trial.Baseline
+}
+
+// Output is the last lines of a process, and From the flag that names it.
+type Output struct {
+	From  string
+	Lines []string
 }
 
 // Evidence is all that the sandbox recorded.

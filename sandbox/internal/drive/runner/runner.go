@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -14,7 +15,11 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/namespace"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
+
+// DefaultPatience is Config.Patience if that is zero.
+const DefaultPatience = 5 * time.Second
 
 // Config says what to run, and how.
 type Config struct {
@@ -74,9 +79,10 @@ func New(ctx context.Context, config Config) (*Runner, Outcome, error) {
 	if err != nil {
 		return nil, Outcome{}, err
 	}
+	config.Patience = cmp.Or(config.Patience, DefaultPatience)
 	r := &Runner{config: config}
 	outcome, err := r.try(ctx, happyPath)
-	r.baseline = outcome.measured
+	r.baseline = outcome.Baseline
 	return r, outcome, err
 }
 
@@ -132,18 +138,29 @@ func Run(ctx context.Context, config Config, scenarios []*scenario.Scenario, sho
 	if err != nil {
 		return Summary{Result: control.Inconclusive}, err
 	}
-	runs := func(s *scenario.Scenario) bool { return r.baseline.Skips(s) == "" }
+	runs := func(s *scenario.Scenario) bool { return r.skips(s) == "" }
 	if happyPath.Result == control.Inconclusive && trial.Total(happyPath.Usage).Payments == 0 && slices.ContainsFunc(scenarios, runs) {
 		// The scenarios decide, and a report of a pass must hold nothing inconclusive.
 		happyPath.Result, happyPath.Reasons = trial.Skipped, []string{"checkout sessions alone give it nothing to judge"}
 	}
 	show(happyPath)
 	summary := Summary{Outcomes: []Outcome{happyPath}}
-	for outcome, failure := range r.Each(ctx, scenarios) {
-		if err = failure; err == nil {
+	stops := func() bool {
+		return config.FailFast && summary.Outcomes[len(summary.Outcomes)-1].Result == control.Fail
+	}
+	if !stops() {
+		for outcome, failure := range r.Each(ctx, scenarios) {
+			if err = failure; err != nil {
+				break
+			}
 			show(outcome)
-			summary.Outcomes = append(summary.Outcomes, outcome)
+			if summary.Outcomes = append(summary.Outcomes, outcome); stops() {
+				break
+			}
 		}
+	}
+	if left := len(scenarios) + 1 - len(summary.Outcomes); left > 0 && stops() {
+		summary.NotCovered = []string{text.Count(left, "scenario") + " after the first failure, because of --fail-fast"}
 	}
 	summary.Conclude(err)
 	return summary, err

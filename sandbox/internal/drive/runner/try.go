@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"math/rand/v2"
 	"os"
-	"sync"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -16,106 +17,149 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/story"
 )
 
-// round is one scenario on its way.
-type round struct {
+// execution is one scenario on its way.
+type execution struct {
 	*Runner
 	Outcome
-	stage   *stage
-	trial   *trial.Trial
-	program *program
-	env     environment
+	// played is the scenario as this run arms it.
+	played *scenario.Scenario
+	stage  *stage
+	trial  *trial.Trial
+	env    environment
+	// order is PAYSANDBOX_ORDER.
+	order string
+
+	// program is CMD, and again its second run. job is the recovery job.
+	program, again, job program
+	apps                *apps
+	// booksOutput is what --books last printed. impatient is true if the rounds ended unresolved.
+	booksOutput []byte
+	impatient   bool
 }
 
 func (r *Runner) try(ctx context.Context, s *scenario.Scenario) (Outcome, error) {
-	if r.baseline != nil {
-		if why := r.baseline.Skips(s); why != "" {
-			skipped := control.Verdict{Result: trial.Skipped, Reasons: []string{why}}
-			return Outcome{Scenario: s, Judgement: trial.Judgement{Verdict: skipped}}, nil
-		}
+	if why := r.skips(s); why != "" {
+		skipped := control.Verdict{Result: trial.Skipped, Reasons: []string{why}}
+		return Outcome{Scenario: s, Judgement: trial.Judgement{Verdict: skipped}}, nil
 	}
 	if r.config.Begun != nil {
 		defer r.config.Begun(s.Name)()
 	}
 	// Each scenario draws its own seed, so that a database which outlives them never meets an id twice.
 	seed := cmp.Or(r.config.Sandbox.Seed, s.Seed, new(namespace.RandomSeed()))
-	x := &round{Runner: r, Outcome: Outcome{Scenario: s, Seed: *seed}, program: &program{}}
+	// Nine digits fit any route and any integer column.
+	order := strconv.Itoa(100_000_000 + rand.IntN(900_000_000))
+	x := &execution{Runner: r, Outcome: Outcome{Scenario: s, Seed: *seed}, played: r.adapt(s), order: order}
+	x.played.Seed = seed
 	began := time.Now()
-	err := x.play(ctx)
+	err := x.setUp(ctx)
 	x.Duration = time.Since(began)
+	if wiring, ok := errors.AsType[*WiringError](err); ok && r.baseline != nil {
+		wiring.Subject = "under " + s.Name + ", " + wiring.Subject
+	}
 	if ctx.Err() != nil {
 		err = ErrInterrupted
 	}
 	return x.Outcome, err
 }
 
-func (x *round) play(ctx context.Context) (err error) {
-	if x.stage, err = openStage(x.config, x.Seed, x.program.crash); err != nil {
-		return err
+// skips says why a scenario is not worth running, or returns "" if it is.
+func (r *Runner) skips(s *scenario.Scenario) string {
+	if r.baseline == nil {
+		return ""
 	}
-	defer x.stage.close(ctx)
-	seeded := *x.Scenario
-	seeded.Seed = &x.Seed
-	if x.trial, err = trial.Begin(ctx, x.stage.client, &seeded, x.config.Trial); err != nil {
-		return err
-	}
+	return r.baseline.Skips(r.adapt(s))
+}
+
+// setUp gives the scenario its folder, port and sandbox, plays it, and leaves nothing behind.
+func (x *execution) setUp(ctx context.Context) error {
 	folder, err := os.MkdirTemp("", "paysandbox-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	if x.env, err = x.stage.environment(ctx, folder); err != nil {
+	ours, port := map[string]string{runDirVariable: folder, orderVariable: x.order}, inherited(x.config.Environment, portName)
+	if len(x.config.Apps) > 0 {
+		var release func()
+		if port, release, err = reservePort(); err != nil {
+			return err
+		}
+		defer release()
+		ours[portName] = port
+	}
+	x.apps = newApps(x.config, port)
+	if x.stage, err = openStage(x.config, x.Seed, port, x.crash); err != nil {
 		return err
 	}
+	defer func() { x.stage.close(ctx, x.trial) }()
+	if x.trial, err = trial.Begin(ctx, x.stage.client, x.played, x.config.Trial); err != nil {
+		return err
+	}
+	if x.env, err = x.stage.environment(ctx, ours); err != nil {
+		return err
+	}
+	defer x.stopAll()
+	return x.play(ctx)
+}
 
-	defer x.program.stop()
+func (x *execution) play(ctx context.Context) error {
+	shop, err := x.openShop(ctx)
+	if err != nil {
+		return err
+	}
 	exit, err := x.runProgram(ctx)
 	if err != nil {
 		return err
 	}
+	if x.config.IsShop() {
+		x.TimedOut, err = x.playRounds(ctx, shop)
+	} else {
+		err = x.trial.Settle(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if x.TimedOut && exit.StoppedAt.IsZero() {
+		exit.StoppedAt = time.Now()
+	}
+	x.Restarts += x.apps.restartCount()
 	if x.Judgement, err = x.trial.Judge(ctx, x.baseline, exit); err != nil {
 		return err
 	}
 	// The check comes after the verdict, so that its own requests tell the client nothing, and before
 	// the program's helpers are stopped, so that it can ask them.
-	for _, step := range []func(context.Context) error{x.takeBaseline, x.noteHang, x.noteSilence, x.keepEvidence, x.verify} {
+	for _, step := range []func(context.Context) error{x.noteShop, x.takeBaseline, x.noteHang, x.noteSilence, x.keepEvidence, x.verify} {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
-	x.program.stop()
-	x.Output = x.program.output.Lines()
+	// What the apps say as they are stopped is of no interest.
+	x.Others = slices.Concat(x.apps.outputs(), []Output{{"--reconcile", x.job.output.Lines()}}, x.Others)
+	x.stopAll()
+	x.Output = append(x.program.output.Lines(), x.again.output.Lines()...)
 	x.Story, err = story.Gather(ctx, x.stage.client, x.Verdict)
 	return err
 }
 
-// runProgram returns when the program has ended and the sandbox has settled.
-func (x *round) runProgram(ctx context.Context) (exit trial.Exit, err error) {
-	limited, cancel := context.WithTimeout(ctx, x.config.Timeout)
-	passed := make(chan error, 1)
-	go func() { passed <- x.trial.Pass(limited) }()
-	var watching sync.WaitGroup
-	watching.Go(func() { x.watchHang(limited) })
-	x.ExitCode, x.Restarts, err = x.program.run(limited, x.env.command(x.config.Command))
-	cancel()
-	watching.Wait()
-	if err := <-passed; err != nil {
-		return exit, err
+// crash carries out restartClient: on the apps or, if there are none, on CMD. A job dies with them.
+func (x *execution) crash() {
+	x.job.crash(true)
+	if len(x.config.Apps) > 0 {
+		x.apps.crash()
+		return
 	}
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		x.TimedOut, exit.StoppedAt = true, time.Now()
-		x.program.stop()
-	case err != nil && x.baseline == nil:
-		return exit, &WiringError{Problem: fmt.Sprintf("could not be started: %v", err), Advice: startAdvice}
-	case err != nil:
-		return exit, fmt.Errorf("starting the program under %s: %w", x.Scenario.Name, err)
-	}
-	exit.Code = x.ExitCode
-	return exit, x.trial.Settle(ctx)
+	x.program.crash(x.config.IsShop())
+	x.again.crash(x.config.IsShop())
+}
+
+func (x *execution) stopAll() {
+	x.apps.stop()
+	x.program.stop()
+	x.again.stop()
 }
 
 // noteSilence tells of a happy path whose webhooks all came to nothing.
-func (x *round) noteSilence(ctx context.Context) error {
+func (x *execution) noteSilence(ctx context.Context) error {
 	if x.baseline != nil {
 		return nil
 	}
@@ -138,7 +182,7 @@ func (x *round) noteSilence(ctx context.Context) error {
 	return nil
 }
 
-func (x *round) keepEvidence(ctx context.Context) (err error) {
+func (x *execution) keepEvidence(ctx context.Context) (err error) {
 	if !x.config.KeepEvidence {
 		return nil
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/drive/process"
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
 	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
 )
@@ -20,7 +19,7 @@ import (
 const notFound = 127
 
 // verify runs the merchant's own check, with the ledger on its standard input.
-func (x *round) verify(ctx context.Context) error {
+func (x *execution) verify(ctx context.Context) error {
 	switch {
 	case x.config.Verify == "":
 		return nil
@@ -43,8 +42,8 @@ func (x *round) verify(ctx context.Context) error {
 		return err
 	}
 
-	command := x.env.command(process.Shell(x.config.Verify))
-	command.Input, command.Mark = ledger, "" // the mark would also pick the program's helpers
+	command := x.env.line(x.config.Verify, x.config.Dir)
+	command.Input = ledger
 	limited, cancel := context.WithTimeout(ctx, x.config.Timeout)
 	defer cancel()
 	check := &program{}
@@ -65,7 +64,7 @@ func (x *round) verify(ctx context.Context) error {
 	if len(output) > 0 {
 		message += " Its last line: " + output[len(output)-1]
 	}
-	x.VerifyOutput = output
+	x.Others = append(x.Others, Output{"--verify", output})
 	x.Add(control.Finding{
 		ID: finding.Expectation, Severity: control.SeverityError, Message: message, Requests: []string{},
 		Fix: "Compare the app's own records with the ledger. A wrong amount, a webhook credited twice and two orders under one key all leave clean traffic.",
@@ -82,14 +81,14 @@ func (s *Summary) requireVerify() {
 	const reason = "--verify was skipped here, and no scenario under faults ran it. Add one in which the client does not give up."
 	for i := range underFaults {
 		if o := &underFaults[i]; o.unverified {
-			o.Reasons, o.Story.Reasons = append(slices.Clip(o.Reasons), reason), append(slices.Clip(o.Story.Reasons), reason)
-			o.Verdict = o.Policy.Apply(o.Verdict)
+			o.Doubt(reason)
+			o.Story.Reasons = o.Reasons
 		}
 	}
 }
 
 // ledgerFile is a file and not a pipe, so that a check need not read it.
-func (x *round) ledgerFile(ctx context.Context) (*os.File, error) {
+func (x *execution) ledgerFile(ctx context.Context) (*os.File, error) {
 	payments, err := trial.Collect(x.trial.Ledger(ctx))
 	if err != nil {
 		return nil, err

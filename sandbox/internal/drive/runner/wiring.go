@@ -13,23 +13,25 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
-// WiringError says why the run without faults gave nothing to compare with.
+// WiringError says why the parts that a run was given do not work together.
 type WiringError struct {
-	// Problem ends a sentence about the program.
-	Problem string
-	Output  []string
-	Advice  string
+	// Subject starts a sentence, and Problem ends it.
+	Subject, Problem string
+	Output           []string
+	Advice           string
 }
 
 func (e *WiringError) Error() string {
-	message := "without any fault, the program " + e.Problem + "\n"
+	message := e.Subject + " " + e.Problem + "\n"
 	if len(e.Output) > 0 {
 		message += "\nIts last output:\n  | " + strings.Join(e.Output, "\n  | ") + "\n"
 	}
-	return message + "\n" + e.Advice
+	return strings.TrimSpace(message + "\n" + e.Advice)
 }
 
 const (
+	theProgram = "without any fault, the program"
+
 	startAdvice = `Give the program and its arguments after --, as separate words. For a pipe or a variable, use a shell:
   paysandbox run -- npm test
   paysandbox run -- sh -c 'curl "$PAYSANDBOX_URL/..."'`
@@ -38,8 +40,8 @@ const (
 URL and a key of that namespace, and that each run places a new order. If the app pays in the
 background, add --settle, such as --settle 2s.`
 
-	timeoutAdvice = `The program must place its orders and then exit. Raise --timeout if it needs longer. For a server, start
-it against ` + "`paysandbox serve`" + `, and run the command that places an order with --url.`
+	timeoutAdvice = `The program must place its orders and then exit. Raise --timeout if it needs longer. Give a server to --app,
+and let the program be the command that places an order.`
 )
 
 func variablesAdvice() string {
@@ -53,12 +55,12 @@ scenario, so have the program read it, and its key, from these variables:
 %s
 The URLs have no path. To fit the program's own names:
   paysandbox run --env 'API_URL=${%s}%s' --env 'API_KEY=${%s}' -- CMD
-If the payments are made by an app that is already running, point it at %s and add --url.`,
+If a server makes the payments, give it to --app. If it is already running, point it at %s and add --url.`,
 		strings.Join(text.Table(rows, 100), "\n"), example.URLVariable(), example.Prefix, example.Variables[0], "`paysandbox serve`")
 }
 
-// takeBaseline reads the first round, which is the happy path.
-func (x *round) takeBaseline(ctx context.Context) (err error) {
+// takeBaseline reads the happy path.
+func (x *execution) takeBaseline(ctx context.Context) (err error) {
 	if x.baseline != nil {
 		return nil
 	}
@@ -73,17 +75,27 @@ func (x *round) takeBaseline(ctx context.Context) (err error) {
 	case x.ExitCode != 0:
 		problems = append(problems, fmt.Sprintf("exited with status %d", x.ExitCode))
 	}
-	x.measured, err = x.trial.Baseline(ctx, x.Verdict)
+	x.Baseline, err = x.trial.Baseline(ctx, x.Verdict)
 	if errors.Is(err, trial.ErrNoCalls) || errors.Is(err, trial.ErrNothingCreated) {
 		problems, err = append(problems, err.Error()), nil
 	} else if !x.TimedOut {
 		advice = exitAdvice(x.Findings)
 	}
-	if err != nil || len(problems) == 0 {
+	if err != nil {
 		return err
 	}
+	if len(problems) == 0 {
+		x.Baseline.Can, x.Baseline.Settled = x.abilities(), x.config.IsShop()
+		return x.checkBooksAreOurs()
+	}
 	x.program.stop()
-	return &WiringError{Problem: strings.Join(problems, ", and "), Output: x.program.output.Lines(), Advice: advice}
+	output := x.program.output.Lines()
+	for _, app := range x.apps.outputs() {
+		for _, line := range app.Lines {
+			output = append(output, "app: "+line)
+		}
+	}
+	return &WiringError{Subject: theProgram, Problem: strings.Join(problems, ", and "), Output: output, Advice: advice}
 }
 
 // exitAdvice is for a program that paid in the sandbox, so is wired right, and then failed.

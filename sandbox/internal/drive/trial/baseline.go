@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
-	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/fault"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
@@ -25,20 +22,28 @@ var (
 // Baseline is what the client does without faults.
 type Baseline struct {
 	Usage map[string]control.Usage
-	// subjects holds each distinct request and webhook that a rule could have met.
+	// Payments is what it made. Alike is true if two of them look like one purchase.
+	Payments []control.Payment
+	Alike    bool
+	// Settled is true if rounds took its payments to their end.
+	Settled bool
+	Can     Abilities
+	// subjects holds each distinct request, webhook and payment that a rule could have met.
 	subjects map[subject]bool
-	// notified is true if any webhook was sent.
-	notified bool
 }
 
 // subject is the part of a fault.Subject that can be a map's key.
 type subject struct {
 	api, kind, method, path, key, event string
+	payment                             bool
 }
 
 // Baseline reads the happy path's trial, given its verdict.
 func (t *Trial) Baseline(ctx context.Context, judged control.Verdict) (*Baseline, error) {
-	b := &Baseline{Usage: judged.Usage, subjects: map[subject]bool{}}
+	b := &Baseline{Usage: judged.Usage, subjects: map[subject]bool{}, Can: Abilities{
+		Repeat: "only `paysandbox run` can place one order twice", Reconcile: "only `paysandbox run` can run a recovery job",
+	}}
+	made, looks := map[string]bool{}, map[string]bool{}
 	var telling control.Request // the last create or, without one, the last request
 	for request, err := range t.Requests(ctx) {
 		if err != nil {
@@ -50,12 +55,26 @@ func (t *Trial) Baseline(ctx context.Context, judged control.Verdict) (*Baseline
 		if !request.Ignored {
 			b.subjects[subjectOf(request)] = true
 		}
+		if request.Committed && !request.Ignored {
+			made[request.Payment], b.subjects[subject{api: request.API, payment: true}] = true, true
+			for _, look := range looksOf(request) {
+				b.Alike, looks[look] = b.Alike || looks[look], true
+			}
+		}
+	}
+	for payment, err := range t.Payments(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if made[payment.ID] {
+			b.Payments = append(b.Payments, payment)
+		}
 	}
 	for delivery, err := range t.Webhooks(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		b.subjects[subject{api: delivery.API, event: delivery.Event}], b.notified = true, true
+		b.subjects[subject{api: delivery.API, event: delivery.Event}] = true
 	}
 	switch total := Total(b.Usage); {
 	case telling.ID == "":
@@ -64,6 +83,14 @@ func (t *Trial) Baseline(ctx context.Context, judged control.Verdict) (*Baseline
 		return nil, fmt.Errorf("%w: %s", ErrNothingCreated, fate(telling))
 	}
 	return b, nil
+}
+
+func looksOf(request control.Request) []string {
+	api, err := apis.All().Find(request.API)
+	if err != nil || request.Kind != provider.Create.String() {
+		return nil
+	}
+	return api.Describe([]byte(request.Request.Body)).Likeness
 }
 
 func fate(request control.Request) string {
@@ -94,48 +121,6 @@ func Total(usage map[string]control.Usage) (total control.Usage) {
 	return total
 }
 
-// Skips says why a scenario is not worth running, or returns "" if it is.
-func (b *Baseline) Skips(s *scenario.Scenario) string {
-	// The scenario's own fixtures may add a receiver.
-	mayMeet := func(rule *fault.Rule) bool {
-		return b.meets(rule) || rule.At == control.AtWebhook && len(s.Fixtures) > 0
-	}
-	if len(s.Faults) == 0 || slices.ContainsFunc(s.Faults, mayMeet) {
-		return ""
-	}
-	rule := s.Faults[0]
-	what := "request that its rules match"
-	switch {
-	case len(s.Faults) > 1:
-	case rule.At == control.AtWebhook && !b.notified:
-		return "no webhook was sent: there is no target (--webhook-url, or the order's own URL), or no event for it"
-	case rule.At == control.AtWebhook:
-		return "no " + strings.TrimSpace(rule.Match.Event+" webhook") + " was sent before the end; --fast-forward or --settle lets a payment settle"
-	case rule.Match == control.Match{API: rule.Match.API, Kind: rule.Match.Kind} && rule.Match.Kind != "any":
-		what = strings.TrimSpace(rule.Match.API + " " + rule.Match.Kind)
-	}
-	return "the client makes no " + what
-}
-
-func (b *Baseline) meets(rule *fault.Rule) bool {
-	for seen := range b.subjects {
-		if rule.Do == control.Early && seen.event != "" && hasEvent(seen.api, rule.Match.Event) {
-			seen.event = rule.Match.Event // the rule brings its event about, and needs only a receiver
-		}
-		if rule.Matches(seen.expand()) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasEvent(name, event string) bool {
-	return slices.ContainsFunc(apis.All(), func(api *provider.API) bool {
-		_, has := api.Events[event]
-		return has && api.Name == name
-	})
-}
-
 func subjectOf(request control.Request) subject {
 	s := subject{api: request.API, kind: request.Kind, method: request.Request.Method, key: request.Key}
 	if target, err := url.ParseRequestURI(request.Request.Path); err == nil {
@@ -145,7 +130,7 @@ func subjectOf(request control.Request) subject {
 }
 
 func (s subject) expand() fault.Subject {
-	expanded := fault.Subject{API: s.api, Method: s.method, Path: s.path, Key: s.key, Event: s.event}
+	expanded := fault.Subject{API: s.api, Method: s.method, Path: s.path, Key: s.key, Event: s.event, Payment: s.payment}
 	for kind := range provider.Browser {
 		if kind.String() == s.kind {
 			expanded.Kind = kind

@@ -39,9 +39,33 @@ func (t *Trial) Webhooks(ctx context.Context) iter.Seq2[control.Delivery, error]
 
 // Ledger yields all of the namespace's payments, with those from before the trial.
 func (t *Trial) Ledger(ctx context.Context) iter.Seq2[control.Payment, error] {
-	return paged("", func(p control.Payment) string { return p.ID }, func(page control.Page) (control.List[control.Payment], error) {
+	return t.paymentsAfter(ctx, "")
+}
+
+// Payments yields the trial's own payments.
+func (t *Trial) Payments(ctx context.Context) iter.Seq2[control.Payment, error] {
+	return t.paymentsAfter(ctx, t.lastPayment)
+}
+
+func (t *Trial) paymentsAfter(ctx context.Context, id string) iter.Seq2[control.Payment, error] {
+	return paged(id, func(p control.Payment) string { return p.ID }, func(page control.Page) (control.List[control.Payment], error) {
 		return t.sandbox.Payments(ctx, control.PaymentQuery{Page: page})
 	})
+}
+
+// newestRequest returns the ID of the latest arrival, or "".
+func (t *Trial) newestRequest(ctx context.Context) (string, error) {
+	newest, err := t.sandbox.Requests(ctx, control.RequestQuery{Page: control.Page{Limit: 1, Newest: true}})
+	if len(newest.Items) == 0 {
+		return "", err
+	}
+	return newest.Items[0].ID, err
+}
+
+// inState returns the trial's oldest requests that are "running" or "held".
+func (t *Trial) inState(ctx context.Context, state string) ([]control.Request, error) {
+	found, err := t.sandbox.Requests(ctx, control.RequestQuery{Page: control.Page{After: t.lastRequest}, State: state})
+	return found.Items, err
 }
 
 func paged[T any](after string, id func(T) string, read func(control.Page) (control.List[T], error)) iter.Seq2[T, error] {

@@ -43,7 +43,7 @@ func (t *Trial) Pass(ctx context.Context) error {
 			return nil
 		case <-time.After(skipInterval):
 		}
-		if _, err := t.skip(ctx, needsTime); err != nil && ctx.Err() == nil {
+		if _, err := t.skip(ctx, t.idle, needsTime); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
@@ -66,34 +66,45 @@ func down(d control.Delivery, _ time.Time) bool {
 	return len(d.Attempts) > 0 && d.Attempts[len(d.Attempts)-1].Status == 0
 }
 
-// skip moves the clock to the next event, unless a request is under way or a pending delivery holds it back.
-func (t *Trial) skip(ctx context.Context, holds func(d control.Delivery, next time.Time) bool) (moved bool, err error) {
+// step is what came of an attempt to move the clock.
+type step int
+
+const (
+	stuck   step = iota // nothing lies ahead that the clock may go to
+	waiting             // something does, but it is too soon
+	moved
+)
+
+// skip moves the clock to the next event, unless the requests are not ready or a pending delivery holds it back.
+func (t *Trial) skip(ctx context.Context, ready func(context.Context) (bool, error), holds func(d control.Delivery, next time.Time) bool) (step, error) {
 	resting, err := t.drain(ctx)
 	if err != nil {
-		return false, err
+		return stuck, err
 	}
 	clock, err := t.sandbox.Clock(ctx)
-	if err != nil || clock.Next.IsZero() || slices.ContainsFunc(resting, func(d control.Delivery) bool { return holds(d, clock.Next) }) {
-		return false, err
+	if err != nil || clock.Next.IsZero() {
+		return stuck, err
 	}
-	if idle, err := t.idle(ctx); err != nil || !idle {
-		return false, err
+	if slices.ContainsFunc(resting, func(d control.Delivery) bool { return holds(d, clock.Next) }) {
+		return waiting, nil
+	}
+	if ok, err := ready(ctx); err != nil || !ok {
+		return waiting, err
 	}
 	jump := max(0, clock.Next.Sub(clock.Now))
 	if allowed, err := t.mayJump(ctx, jump); err != nil || !allowed {
-		return false, err
+		return stuck, err
 	}
 	t.forward.skipped += jump
 	// A jump that was cancelled could still land, in the middle of whatever comes next.
 	_, err = t.sandbox.Advance(context.WithoutCancel(ctx), jump)
-	return true, err
+	return moved, err
 }
 
 // idle reports whether none of the trial's requests is under way.
 func (t *Trial) idle(ctx context.Context) (bool, error) {
 	for _, state := range []string{"running", "held"} {
-		found, err := t.sandbox.Requests(ctx, control.RequestQuery{Page: control.Page{After: t.lastRequest, Limit: 1}, State: state})
-		if err != nil || len(found.Items) > 0 {
+		if found, err := t.inState(ctx, state); err != nil || len(found) > 0 {
 			return false, err
 		}
 	}

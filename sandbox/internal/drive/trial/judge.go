@@ -9,6 +9,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/verdict"
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
 // Exit is how the client ended. The zero value is a success.
@@ -17,6 +18,8 @@ type Exit struct {
 	Code int
 	// StoppedAt is when the client ran out of time, if it did.
 	StoppedAt time.Time
+	// Killed is true if the app that the client talks to was killed.
+	Killed bool
 }
 
 // Judgement is a trial's verdict.
@@ -28,15 +31,14 @@ type Judgement struct {
 
 // Judge returns the verdict on a settled trial. The baseline is nil for the happy path itself.
 func (t *Trial) Judge(ctx context.Context, baseline *Baseline, exit Exit) (Judgement, error) {
-	if baseline != nil && !t.options.NoBaseline {
-		t.usual = baseline.Usage
-	}
-	found, err := t.sandbox.Verdict(ctx, control.VerdictQuery{After: t.lastRequest, Baseline: t.usual, Books: t.books})
+	t.compareWith(baseline)
+	found, err := t.sandbox.Verdict(ctx, t.query())
 	if err != nil {
 		return Judgement{}, err
 	}
 	policy := verdict.Policy{
 		Strict: t.options.Strict, Ignore: slices.Concat(t.options.Ignore, t.scenario.Ignore), ExitCode: exit.Code, Stopped: !exit.StoppedAt.IsZero(),
+		Killed: exit.Killed, Jobs: t.jobs,
 	}
 	if policy.Stopped {
 		reason, err := t.explainStop(ctx, exit.StoppedAt)
@@ -57,6 +59,22 @@ func (t *Trial) Judge(ctx context.Context, baseline *Baseline, exit Exit) (Judge
 		found.Reasons = append(found.Reasons, "The scenario's rules were gone by the end. The client must not reset the sandbox or clear its faults.")
 	}
 	return Judgement{policy.Apply(found), policy}, nil
+}
+
+func (t *Trial) compareWith(baseline *Baseline) {
+	if baseline != nil && !t.options.NoBaseline {
+		t.usual = baseline.Usage
+	}
+}
+
+func (t *Trial) query() control.VerdictQuery {
+	return control.VerdictQuery{After: t.lastRequest, Baseline: t.usual, Books: t.books}
+}
+
+// Doubt adds a reason why the evidence is not enough for a pass.
+func (j *Judgement) Doubt(reason string) {
+	j.Reasons = append(slices.Clip(j.Reasons), text.Printable(reason))
+	j.Verdict = j.Policy.Apply(j.Verdict)
 }
 
 // Add adds the finding of a check of the caller's own.

@@ -24,7 +24,7 @@ const (
 func (t *Trial) Settle(ctx context.Context) error {
 	// A webhook is held for the sake of what happens meanwhile, so it has to sit out the wait.
 	if t.options.FastForward || t.options.Settle > 0 {
-		if err := t.release(ctx, func(fault control.Fault) bool { return fault.At != control.AtWebhook }); err != nil {
+		if _, err := t.release(ctx, func(fault control.Fault) bool { return fault.At != control.AtWebhook }); err != nil {
 			return err
 		}
 		waiting, cancel := context.WithTimeout(ctx, t.options.Settle)
@@ -33,7 +33,7 @@ func (t *Trial) Settle(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := t.release(ctx, func(control.Fault) bool { return true }); err != nil {
+	if _, err := t.release(ctx, func(control.Fault) bool { return true }); err != nil {
 		return err
 	}
 	return t.runOut(ctx)
@@ -43,11 +43,10 @@ func (t *Trial) Settle(ctx context.Context) error {
 // be made due. It stops at a receiver that is down, which most likely ended with the client.
 func (t *Trial) runOut(ctx context.Context) (err error) {
 	if !t.options.FastForward {
-		_, err = t.drain(ctx)
-		return err
+		return t.awaitWebhooks(ctx)
 	}
-	for moved := true; moved && err == nil; {
-		moved, err = t.skip(ctx, down)
+	for taken := moved; taken == moved && err == nil; {
+		taken, err = t.skip(ctx, t.idle, down)
 	}
 	return err
 }
@@ -59,33 +58,35 @@ func (t *Trial) drain(ctx context.Context) ([]control.Delivery, error) {
 	return pending.Items, err
 }
 
-func (t *Trial) release(ctx context.Context, picks func(control.Fault) bool) error {
+// release lets go of what the picked rules hold, and reports whether that was anything.
+func (t *Trial) release(ctx context.Context, picks func(control.Fault) bool) (released bool, _ error) {
 	for range releaseRounds {
 		faults, err := t.sandbox.Faults(ctx)
 		holding := slices.DeleteFunc(faults, func(fault control.Fault) bool { return fault.Held == 0 || !picks(fault) })
 		if err != nil || len(holding) == 0 {
-			return err
+			return released, err
 		}
 		waiting, err := t.Waiting(ctx)
 		if err == nil && len(waiting) > 0 {
 			err = pause(ctx, hangUpTime)
 		}
 		if err != nil {
-			return err
+			return released, err
 		}
+		released = true
 		for _, fault := range holding {
 			if _, err := t.sandbox.ReleaseFault(ctx, fault.ID); err != nil {
-				return err
+				return released, err
 			}
 		}
 	}
-	return nil
+	return released, nil
 }
 
 // Waiting returns the held requests whose client, for all the sandbox knows, still waits for an answer.
 func (t *Trial) Waiting(ctx context.Context) ([]control.Request, error) {
-	held, err := t.sandbox.Requests(ctx, control.RequestQuery{Page: control.Page{After: t.lastRequest}, State: "held"})
-	return slices.DeleteFunc(held.Items, func(r control.Request) bool { return r.Ending != "" || r.CopyOf != "" }), err
+	held, err := t.inState(ctx, "held")
+	return slices.DeleteFunc(held, func(r control.Request) bool { return r.Ending != "" || r.CopyOf != "" }), err
 }
 
 func pause(ctx context.Context, span time.Duration) error {

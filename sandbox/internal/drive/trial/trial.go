@@ -12,6 +12,7 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
+	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 )
 
 // Skipped is the result of a scenario that matches nothing the client does.
@@ -37,12 +38,16 @@ type Trial struct {
 	sandbox  *control.Client
 	scenario *scenario.Scenario
 	options  Options
-	// lastRequest and lastWebhook are the newest from before the trial, if the namespace was in use.
-	lastRequest, lastWebhook string
+	// These are the newest from before the trial, if the namespace was in use.
+	lastRequest, lastWebhook, lastPayment string
 	// usual is the baseline that the trial was judged with.
 	usual map[string]control.Usage
 	// books is the shop's records, or nil.
-	books   []byte
+	books []byte
+	// jobs holds when the recovery job ran.
+	jobs []journal.Span
+	// lead is how far the clock was ahead of real time when Rounds froze it, if it did.
+	lead    *time.Duration
 	forward forward
 }
 
@@ -54,12 +59,8 @@ func Begin(ctx context.Context, sandbox *control.Client, s *scenario.Scenario, o
 	}
 	t := &Trial{sandbox: sandbox, scenario: s, options: options}
 	// The mark comes first, so that no request can use up a rule and go unjudged.
-	newest, err := sandbox.Requests(ctx, control.RequestQuery{Page: control.Page{Limit: 1, Newest: true}})
-	if err != nil {
+	if t.lastRequest, err = t.newestRequest(ctx); err != nil {
 		return nil, err
-	}
-	for _, request := range newest.Items {
-		t.lastRequest = request.ID
 	}
 	sent, err := sandbox.Webhooks(ctx, control.WebhookQuery{Page: control.Page{Limit: 1, Newest: true}})
 	if err != nil {
@@ -71,7 +72,12 @@ func Begin(ctx context.Context, sandbox *control.Client, s *scenario.Scenario, o
 	if _, err := sandbox.LoadScenario(ctx, document); err != nil {
 		return nil, fmt.Errorf("loading the scenario %s: %w", s.Name, err)
 	}
-	return t, nil
+	// This one comes last, since the scenario's fixtures may add payments.
+	made, err := sandbox.Payments(ctx, control.PaymentQuery{Page: control.Page{Limit: 1, Newest: true}})
+	for _, payment := range made.Items {
+		t.lastPayment = payment.ID
+	}
+	return t, err
 }
 
 // SetBooks gives Judge the shop's records. Empty books have no rows.
