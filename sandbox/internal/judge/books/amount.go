@@ -18,6 +18,8 @@ var (
 	ambiguous    = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	decimalComma = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([. ]\d{3})+)(,\d+)?$`)
 	decimalPoint = regexp.MustCompile(`^[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?$`)
+	// Locales that part thousands with a space use one that does not break.
+	plainSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
 )
 
 const maxAmountBytes = 100
@@ -56,6 +58,7 @@ func format(value decimal.Decimal) string {
 func number(value cell) (decimal.Decimal, error) {
 	// PostgreSQL's money type prints its currency.
 	digits := strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(value.text, "R$"), "$"))
+	digits = plainSpaces.Replace(digits)
 	switch {
 	case strings.HasPrefix(digits, "-"):
 		return decimal.Zero, errors.New("is negative; select what the order should cost, as in: abs(amount) as amount")

@@ -4,9 +4,11 @@ package books
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -66,6 +68,9 @@ func (p *parser) read(data []byte) error {
 		}
 		if content := string(bytes.TrimSpace(start)); !isDecoration(content) {
 			if separator, ok := headerSeparator(content); ok {
+				if strings.Contains(content, "\r") { // all the rows would pass for more of the header
+					return p.errorAt(number, errors.New("the lines end in a bare carriage return; end them in LF or CRLF"))
+				}
 				return p.readTable(rest, number, separator)
 			}
 			if banner = append(banner, numberedLine{number, content}); len(banner) > maxBanner {

@@ -124,13 +124,15 @@ func (p *parser) explainNoHeader(lines []numberedLine) error {
 	isValue := func(name string) bool { return p.statuses[text.Fold(name)] != "" || !columnName.MatchString(name) }
 	found := columnsIn(names)
 	switch {
+	case slices.ContainsFunc(lines, func(l numberedLine) bool { return strings.HasPrefix(l.content, "-[ RECORD") }):
+		return p.errorAt(lines[0].number, errors.New("this is psql's expanded display; print a table with psql -X --csv"))
 	case found != columnSet{} || len(names) > 1 && !slices.ContainsFunc(names, isValue):
 		return p.errorAt(line.number, found.require(names))
 	case len(names) > 1:
 		return p.errorAt(line.number, fmt.Errorf("there is no header above %q; print the columns' names first, as sqlite3 -header, psql --csv and mysql -B do",
 			text.Clip(line.content, 100)))
 	default:
-		return p.errorAt(line.number, errors.New(fmt.Sprintf("%q", text.Clip(line.content, 100))+
-			` is neither JSON nor a table's header; print rows such as [{"order": 1041, "status": "paid"}], or CSV under order,status`))
+		return p.errorAt(line.number, fmt.Errorf(
+			`%q is neither JSON nor a table's header; print rows such as [{"order": 1041, "status": "paid"}], or CSV under order,status`, text.Clip(line.content, 100)))
 	}
 }

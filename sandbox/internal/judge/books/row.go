@@ -77,7 +77,9 @@ func (p *parser) status(word string) (string, error) {
 	if word == "" {
 		return "", errors.New(`"status" is empty; give every row one, as in: coalesce(status, 'pending') as status`)
 	}
-	word = text.Clip(word, 100)
+	if word = text.Clip(word, 100); word[0] == '\'' {
+		return "", fmt.Errorf("the status %s is in single quotes, as console.table prints it; print JSON or CSV", word)
+	}
 	literal, otherwise := "'"+strings.ReplaceAll(word, "'", "''")+"'", "else status"
 	if _, err := strconv.Atoi(word); err == nil { // an enum, which no word can share a column with
 		literal, otherwise = word, "when ... then 'pending'"

@@ -8,6 +8,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
 
 // footer is what a database client prints under a table, such as "(2 rows)" in any language.
@@ -139,7 +141,8 @@ func (t *table) takeRow(cells []string) error {
 		if strings.TrimSpace(strings.Join(cells, "")) == "" {
 			return nil
 		}
-		return fmt.Errorf("the row has %d cells and the header has %d; if a value holds the separator or a line break, print quoted CSV or JSON", len(cells), len(t.columns))
+		return fmt.Errorf("the row has %s and the header has %d; if a value holds the separator or a line break, print quoted CSV or JSON",
+			text.Count(len(cells), "cell"), len(t.columns))
 	}
 	var values record
 	for i, c := range t.columns {
