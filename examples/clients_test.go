@@ -91,7 +91,7 @@ func wired(sb *sandbox.Sandbox, dir string) []string {
 // call runs a client, and checks its exit code and a part of what it printed.
 func call(t *testing.T, env, client []string, exit int, part string, arguments ...string) {
 	t.Helper()
-	if output, code := execute(t, env, slices.Concat(client, arguments)...); code != exit || !strings.Contains(output, part) {
+	if output, code := execute(t, ".", env, slices.Concat(client, arguments)...); code != exit || !strings.Contains(output, part) {
 		t.Errorf("%v: got exit %d, want %d and %q in:\n%s", arguments, code, exit, part, output)
 	}
 }

@@ -19,10 +19,7 @@ import (
 )
 
 // The packages are named from the root of the repository, as the tutorial names them.
-const (
-	tutorialPrograms = ". ./examples/naive ./examples/mistakes ./examples/go/bob ./examples/go/c2c"
-	programs         = tutorialPrograms + " ./examples/shop/tester"
-)
+const programs = ". ./examples/naive ./examples/mistakes ./examples/go/bob ./examples/go/c2c"
 
 // bin is the folder of the binaries that TestMain builds.
 var bin string
@@ -58,11 +55,12 @@ var watchSources = sync.OnceValue(func() error {
 	return filepath.WalkDir(".", func(_ string, _ fs.DirEntry, err error) error { return err })
 })
 
-// execute runs a command with more variables, and returns all that it printed and its exit code.
-func execute(t *testing.T, env []string, command ...string) (output string, exit int) {
+// execute runs a command in a folder with more variables, and returns all that it printed and its exit code.
+func execute(t testing.TB, dir string, env []string, command ...string) (output string, exit int) {
 	t.Helper()
 	testkit.Check(t, watchSources())
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	cmd.Dir = dir
 	cmd.Env = append(testkit.Environ("PYTHONDONTWRITEBYTECODE=1", "PAYMENTS_BACKOFF_MS=10"), env...)
 	return testkit.Run(t, cmd)
 }
@@ -79,9 +77,14 @@ type report struct {
 
 func run(t *testing.T, flags []string, command ...string) report {
 	t.Helper()
+	return runIn(t, ".", slices.Concat(flags, []string{"--"}, command)...)
+}
+
+func runIn(t testing.TB, dir string, arguments ...string) report {
+	t.Helper()
 	file := filepath.Join(t.TempDir(), "report.json")
 	var r report
-	r.output, r.exit = execute(t, nil, slices.Concat([]string{built("paysandbox"), "run", "--json", file}, flags, []string{"--"}, command)...)
+	r.output, r.exit = execute(t, dir, nil, append([]string{built("paysandbox"), "run", "--json", file}, arguments...)...)
 	if r.exit == 2 { // nothing was judged
 		return r
 	}
@@ -105,7 +108,7 @@ func (r report) findings() []string {
 }
 
 // expect checks the exit code, and that these findings and no others were made.
-func (r report) expect(t *testing.T, exit int, findings ...string) {
+func (r report) expect(t testing.TB, exit int, findings ...string) {
 	t.Helper()
 	if r.exit != exit || !slices.Equal(r.findings(), slices.Sorted(slices.Values(findings))) {
 		t.Errorf("got exit %d and %v, want exit %d and %v\n%s", r.exit, r.findings(), exit, findings, r.output)

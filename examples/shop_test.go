@@ -1,177 +1,127 @@
 package examples
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
+	"flag"
 	"math/rand/v2"
-	"net"
-	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/internal/testing/need"
 	"github.com/paysandbox/paysandbox/internal/testing/testkit"
-	"github.com/paysandbox/paysandbox/sandbox"
 	"github.com/paysandbox/paysandbox/sandbox/control"
 )
 
-// patch replaces a passage of one of the shop's files.
+var (
+	whole      = flag.Bool("whole", false, "run the whole matrix of shops, which takes hours, and not a sample")
+	sampleSeed = flag.Uint64("sample", 1, "the seed that picks the sample of the matrix")
+)
+
+// repeats is how often the whole matrix tries what could depend on timing.
+const repeats = 20
+
+// byName holds the scenarios for shops that a plain run leaves out.
+var byName = []string{"paid-after-expiry", "late-reconcile"}
+
+// patch replaces a passage that one of the shop's files holds once.
 type patch struct{ file, old, new string }
 
-// buildShop builds the shop with patches laid over its source, and returns the folder it is in.
-func buildShop(t *testing.T, patches ...patch) string {
+func before(file, passage, text string) patch { return patch{file, passage, text + passage} }
+
+func setting(line string) patch { return before("paysandbox.yaml", "command:", line+"\n") }
+
+// copyShop returns a folder with a patched copy of the shop.
+func copyShop(t testing.TB, patches ...patch) string {
 	t.Helper()
-	folder, replaced := t.TempDir(), map[string]string{}
+	dir := t.TempDir()
+	testkit.Check(t, os.CopyFS(dir, os.DirFS("flask-shop")))
 	for _, p := range patches {
-		path := filepath.Join("shop", p.file)
+		path := filepath.Join(dir, p.file)
 		source, err := os.ReadFile(path)
 		if err != nil || strings.Count(string(source), p.old) != 1 {
-			t.Fatalf("%s must hold %q once (%v)", path, p.old, err)
+			t.Fatalf("%s must hold %q once (%v)", p.file, p.old, err)
 		}
-		replaced[path] = testkit.File(t, p.file, strings.Replace(string(source), p.old, p.new, 1))
+		testkit.Check(t, os.WriteFile(path, []byte(strings.Replace(string(source), p.old, p.new, 1)), 0o600))
 	}
-	overlay, _ := json.Marshal(map[string]any{"Replace": replaced})
-	testkit.Check(t, testkit.Build(folder, "-overlay", testkit.File(t, "overlay.json", string(overlay)), "./shop"))
-	return folder
+	return dir
 }
 
-// testShop runs shop/test.sh on the shop in a folder.
-func testShop(t *testing.T, folder string, flags ...string) (output string, exit int) {
+func needShopTools(t testing.TB) {
 	t.Helper()
-	path := strings.Join([]string{folder, bin, os.Getenv("PATH")}, string(os.PathListSeparator))
-	return execute(t, []string{"PATH=" + path, "SHOP_ADDRESS=" + quietAddress(t)}, append([]string{need.Tool(t, "sh"), "shop/test.sh"}, flags...)...)
-}
-
-// quietAddress has a free port below those that systems hand out, so it stays free between scenarios.
-func quietAddress(t *testing.T) string {
-	for range 100 {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 10_000+rand.N(20_000))); err == nil {
-			defer listener.Close()
-			return listener.Addr().String()
-		}
+	for _, tool := range []string{"sh", "curl", "python3", "sqlite3"} {
+		need.Tool(t, tool)
 	}
-	t.Fatal("no port is free")
-	return ""
-}
-
-func TestShopPassesEveryWebhookScenario(t *testing.T) {
-	t.Parallel()
-	scenarios, _ := filepath.Glob("../scenarios/webhook-*.yaml")
-	want := fmt.Sprintf("pass: %d passed\n", len(scenarios)+1)
-	if output, exit := testShop(t, buildShop(t)); exit != 0 || !strings.HasSuffix(output, want) {
-		t.Errorf("got exit %d, want %s%s", exit, want, output)
+	// Flask has to be in gunicorn's Python, which may not be the one on the PATH.
+	if _, exit := execute(t, ".", nil, need.Tool(t, "gunicorn"), "--check-config", "flask:Flask"); exit != 0 {
+		need.Skip(t, "this test needs Flask for gunicorn")
 	}
 }
 
-func TestShopPassesTheStandardSet(t *testing.T) {
-	t.Parallel()
-	quick := buildShop(t, patch{"bob.go", "250 * time.Millisecond", "time.Millisecond"})
-	// The shop waits as long as Bob may take, so the sandbox has to end a hang.
-	if output, exit := testShop(t, quick, "--max-hang", "50ms"); exit != 0 {
-		t.Errorf("got exit %d\n%s", exit, output)
-	}
-}
-
-func TestShopsPlantedBugsAreCaught(t *testing.T) {
-	t.Parallel()
-	for name, bug := range map[string]struct {
-		patch
-		scenario, sign string
-	}{
-		"no signature check": {
-			patch{"webhook.go", ` || !signedByBob(raw, r.Header.Get("X-Webhook-Signature"), s.webhookSecret)`, ""},
-			"webhook-forge", "accepted-bad-webhook",
-		},
-		"no check of the signature's age": {
-			patch{"webhook.go", "5 * time.Minute", "1000 * time.Hour"},
-			"webhook-stale", "accepted-bad-webhook",
-		},
-		"a check on re-serialised JSON": {
-			patch{"webhook.go", "mac.Write(body)", "again, _ := json.Marshal(json.RawMessage(body)); mac.Write(again)"},
-			"webhook-reformat", "spaced and escaped in another way",
-		},
-		"double credit on a repeat": {
-			patch{"books.go", "isPaid && o.CreditedCents == 0", "isPaid"},
-			"webhook-duplicate", "after its webhook was acknowledged, INV-7 was credited 39.98",
-		},
-		"a webhook ahead of its order is lost": {
-			patch{"books.go", "b.credit(o) // the webhook may have come before the answer did", ""},
-			"webhook-early", "after its webhook was acknowledged, INV-7 was credited 0.00",
-		},
-		"no reconciliation": {
-			patch{"main.go", "if !waiting {", "if waiting {"},
-			"webhook-drop", "after reconciling, INV-7 was credited 0.00",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			output, exit := testShop(t, buildShop(t, bug.patch), "--scenario", bug.scenario)
-			_, story, _ := strings.Cut(strings.Join(strings.Fields(output), " "), "FAIL "+bug.scenario+":")
-			if exit != 1 || !strings.Contains(story, bug.sign) {
-				t.Errorf("got exit %d, want 1 and %q under %s\n%s", exit, bug.sign, bug.scenario, output)
-			}
-		})
-	}
-}
-
-func TestPythonVerifiesBothSignatures(t *testing.T) {
-	t.Parallel()
-	sb := sandbox.Start(t)
-	receiver := exec.CommandContext(t.Context(), need.Tool(t, "python3"), "shop/python/receiver.py", "0")
-	receiver.Env = append(os.Environ(), "BOB_WEBHOOK_SECRET="+sb.BobWebhookSecret)
-	printed, err := receiver.StdoutPipe()
-	if err = errors.Join(err, watchSources(), receiver.Start()); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = receiver.Wait() })
-	origin, _ := bufio.NewReader(printed).ReadString('\n')
-
-	for version, want := range map[string][]string{
-		"v1": {"200", "reformat 200", "200", "forge 401", "200"},
-		"v2": {"200", "reformat 200", "200", "forge 401", "200", "stale 401"},
-	} {
-		in := sb.Namespace(t)
-		channel := fmt.Sprintf("bob: {projects: [{name: demo, keys: [{key: sk_test_sandbox}], webhooks: [{url: '%s/%s', version: %[2]s}]}]}", strings.TrimSpace(origin), version)
-		_, frozen := in.Control.ChangeClock(t.Context(), control.ClockChange{Frozen: new(true)})
-		if err := errors.Join(frozen, in.Control.LoadFixtures(t.Context(), []byte(channel))); err != nil {
-			t.Fatal(err)
-		}
-		createPix(t, in)
-		for _, do := range []control.Action{control.Reformat, control.Forge, control.Stale} {
-			in.AddFault(t, control.Rule{At: control.AtWebhook, Do: do})
-			createPix(t, in)
-		}
-		deliveries, err := in.Control.Webhooks(t.Context(), control.WebhookQuery{Drain: time.Minute})
-		var got []string
-		for _, d := range deliveries.Items {
-			line := fmt.Sprint(d.Attempts[0].Status)
-			for _, hit := range d.Faults {
-				line = string(hit.Do) + " " + line
-			}
-			got = append(got, line)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s: got %q (%v), want %q", version, got, err, want)
-		}
-	}
-}
-
-func createPix(t *testing.T, in *sandbox.Sandbox) {
+// onlyInWhole keeps a test out of the sample.
+func onlyInWhole(t *testing.T) {
 	t.Helper()
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, in.URL+"/api/v1/transactions", bytes.NewReader(fixtures.New(1).BobTransaction().JSON()))
-	request.Header = http.Header{"Authorization": {"Bearer " + in.BobAPIKey}, "Content-Type": {"application/json"}}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
+	if !*whole {
+		t.Skip("pass -whole to run this")
 	}
-	_ = response.Body.Close()
+	needShopTools(t)
+}
+
+// sample picks n items, or all of them for the whole matrix.
+func sample[T any](items []T, n int, stream uint64) []T {
+	if *whole {
+		return items
+	}
+	items = slices.Clone(items)
+	rand.New(rand.NewPCG(*sampleSeed, stream)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return items[:n]
+}
+
+func scenarioFlags(names ...string) (flags []string) {
+	for _, name := range names {
+		flags = append(flags, "--scenario", name)
+	}
+	return flags
+}
+
+// passShop runs the shop as it is on the shop set. Every scenario must run, and none may have a finding.
+func passShop(t testing.TB, flags ...string) report {
+	t.Helper()
+	r := runIn(t, "flask-shop", append([]string{"--strict", "--parallel", "4"}, flags...)...)
+	r.expect(t, 0)
+	for _, scenario := range r.Scenarios {
+		if scenario.Result != string(control.Pass) {
+			t.Errorf("%s: got %s, want a pass", scenario.Name, scenario.Result)
+		}
+	}
+	return r
+}
+
+func TestShopPassesEveryScenario(t *testing.T) {
+	needShopTools(t)
+	var ran []string
+	for _, scenario := range slices.Concat(passShop(t).Scenarios, passShop(t, scenarioFlags(byName...)...).Scenarios) {
+		ran = append(ran, scenario.Name)
+	}
+	// This keeps the matrix whole when the shop set grows.
+	if got, want := slices.Compact(slices.Sorted(slices.Values(ran))), scenariosWithBugs(); !slices.Equal(got, want) {
+		t.Errorf("these scenarios ran:\n%v\nand these have a planted bug:\n%v", got, want)
+	}
+}
+
+func TestShopPassesTwentyTimes(t *testing.T) {
+	onlyInWhole(t)
+	for i := range repeats {
+		if passShop(t); t.Failed() {
+			t.Fatalf("run %d of %d failed", i+1, repeats)
+		}
+	}
+}
+
+func BenchmarkShopSet(b *testing.B) {
+	needShopTools(b)
+	for b.Loop() {
+		b.ReportMetric(float64(len(passShop(b).Scenarios)), "scenarios")
+	}
 }

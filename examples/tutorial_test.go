@@ -45,7 +45,7 @@ func TestTutorial(t *testing.T) {
 		t.Fatalf("the page has %d blocks of commands, and the test knows %d", len(blocks), 1+len(steps))
 	}
 	// TestMain has done the first block's work.
-	if build := "go build -o bin/ " + tutorialPrograms + "\n"; !strings.HasPrefix(blocks[0], build) {
+	if build := "go build -o bin/ " + programs + "\n"; !strings.HasPrefix(blocks[0], build) {
 		t.Errorf("the page should start with %s", build)
 	}
 
@@ -57,7 +57,7 @@ func TestTutorial(t *testing.T) {
 	env := []string{"PATH=" + path, "PAYSANDBOX_URL=" + sandbox.Start(t).URL}
 	for i, step := range steps {
 		commands := blocks[i+1]
-		output, exit := execute(t, env, sh, "-ec", `cd "$0"; `+commands, dir)
+		output, exit := execute(t, dir, env, sh, "-ec", commands)
 		for _, part := range step.shows {
 			if exit != step.exit || !strings.Contains(output, part) {
 				t.Fatalf("%sgot exit %d, want %d and %q in:\n%s", commands, exit, step.exit, part, output)

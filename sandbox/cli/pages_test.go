@@ -62,7 +62,7 @@ func TestTheCommandsOnThesePagesWork(t *testing.T) {
 	}
 }
 
-// The page's other commands run until they are stopped, or are the example shop's.
+// The page's other commands run until they are stopped.
 func TestTheControlCommandsOnTheWebhooksPageWork(t *testing.T) {
 	t.Parallel()
 	blocks := codeblocks.In(t, "../../docs/webhooks.md", "sh")
