@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log"
@@ -39,6 +40,17 @@ func ExampleSandbox_AssertPass() {
 		t.Error(err)
 	}
 	sb.AssertPass(t, sandbox.Strict(), sandbox.Ignore("gave-up"))
+}
+
+func ExampleBooks() {
+	sb := sandbox.Start(t)
+	if err := charge(sb.URL, sb.BobAPIKey, "order-1041"); err != nil {
+		t.Error(err)
+	}
+	sb.AssertPass(t, sandbox.Books(func(*sandbox.Sandbox) ([]byte, error) {
+		// Yours come from your database.
+		return json.Marshal([]map[string]any{{"order": 1041, "status": "pending", "key": "order-1041"}})
+	}))
 }
 
 func ExampleSandbox_RunScenarios() {
@@ -108,9 +120,12 @@ func ExampleConnect() {
 	// Output: sk_test_sandbox mk_live_sandbox
 }
 
-// checkout stands for your code. It sends the same key and body up to three times.
-func checkout(baseURL, apiKey string) (err error) {
-	key, body := rand.Text(), fixtures.New(1).BobTransaction().JSON()
+// checkout stands for your code.
+func checkout(baseURL, apiKey string) error { return charge(baseURL, apiKey, rand.Text()) }
+
+// charge sends the same key and body up to three times.
+func charge(baseURL, apiKey, key string) (err error) {
+	body := fixtures.New(1).BobTransaction().JSON()
 	for range 3 {
 		request, _ := http.NewRequest(http.MethodPost, baseURL+"/api/v1/transactions", bytes.NewReader(body))
 		request.Header = http.Header{"Authorization": {"Bearer " + apiKey}, "Content-Type": {"application/json"}, "Idempotency-Key": {key}}
@@ -141,7 +156,7 @@ func TestExamples(parent *testing.T) {
 	for name, example := range map[string]func(){
 		"Start": ExampleStart, "AddFault": ExampleSandbox_AddFault, "AssertPass": ExampleSandbox_AssertPass,
 		"RunScenarios": ExampleSandbox_RunScenarios, "Namespace": ExampleSandbox_Namespace,
-		"Scenarios": ExampleScenarios, "Key": ExampleSandbox_Key,
+		"Scenarios": ExampleScenarios, "Key": ExampleSandbox_Key, "Books": ExampleBooks,
 	} {
 		parent.Run(name, func(own *testing.T) {
 			t = own

@@ -50,6 +50,10 @@ func watch(t *testing.T, test func(testing.TB)) *spy {
 	return s
 }
 
+func fixedBooks(books string) sandbox.VerdictOption {
+	return sandbox.Books(func(*sandbox.Sandbox) ([]byte, error) { return []byte(books), nil })
+}
+
 func TestBadInputEndsTheTestWithItsCause(t *testing.T) {
 	t.Parallel()
 	sb := sandbox.Start(t)
@@ -57,15 +61,20 @@ func TestBadInputEndsTheTestWithItsCause(t *testing.T) {
 		return func(t testing.TB) { sandbox.Start(t, option) }
 	}
 	for want, test := range map[string]func(testing.TB){
-		`did you mean "timeout-after-commit"`: starting(sandbox.WithScenario("timeout-after-comit")),
-		"restartClient":                       starting(sandbox.WithScenario("crash-after-commit")),
-		"absent.yaml":                         starting(sandbox.WithFixtures("absent.yaml")),
-		"accounts.yaml:2":                     starting(sandbox.WithFixtures(testkit.File(t, "accounts.yaml", "bob:\n  projets: []"))),
-		`WithWebhookURL: "localhost:3000"`:    starting(sandbox.WithWebhookURL("localhost:3000")),
-		"WithMaxHang: -1ns":                   starting(sandbox.WithMaxHang(-1)),
-		"in use":                              starting(sandbox.WithListen(strings.TrimPrefix(sb.URL, "http://"))),
-		"after-commit":                        func(t testing.TB) { sb.AddFault(t, control.Rule{At: control.OnArrival, Do: control.Truncate}) },
-		`did you mean "missing-key"`:          func(t testing.TB) { sb.AssertPass(t, sandbox.Ignore("mising-key")) },
+		`did you mean "timeout-after-commit"`:  starting(sandbox.WithScenario("timeout-after-comit")),
+		"restartClient":                        starting(sandbox.WithScenario("crash-after-commit")),
+		"absent.yaml":                          starting(sandbox.WithFixtures("absent.yaml")),
+		"accounts.yaml:2":                      starting(sandbox.WithFixtures(testkit.File(t, "accounts.yaml", "bob:\n  projets: []"))),
+		`WithWebhookURL: "localhost:3000"`:     starting(sandbox.WithWebhookURL("localhost:3000")),
+		"WithMaxHang: -1ns":                    starting(sandbox.WithMaxHang(-1)),
+		"in use":                               starting(sandbox.WithListen(strings.TrimPrefix(sb.URL, "http://"))),
+		"after-commit":                         func(t testing.TB) { sb.AddFault(t, control.Rule{At: control.OnArrival, Do: control.Truncate}) },
+		`the books, line 2: the status "sent"`: func(t testing.TB) { sb.AssertPass(t, fixedBooks("order,status\n1,sent")) },
+		"reading the books: EOF": func(t testing.TB) {
+			sb.AssertPass(t, sandbox.Books(func(*sandbox.Sandbox) ([]byte, error) { return nil, io.EOF }))
+		},
+		"needs a function":           func(t testing.TB) { sb.AssertPass(t, sandbox.Books(nil)) },
+		`did you mean "missing-key"`: func(t testing.TB) { sb.AssertPass(t, sandbox.Ignore("mising-key")) },
 	} {
 		if got := watch(t, test); !got.stopped || !strings.Contains(got.output, want) {
 			t.Errorf("got %+v, want a stop with %s", got, want)
@@ -88,6 +97,7 @@ func TestAssertPass(t *testing.T) {
 		"a rule idles": {rules: []control.Rule{{At: control.OnArrival, Do: control.Close, Skip: 1}}, fails: true, says: []string{"inconclusive", "fired"}},
 		"a warning":    {shop: shop.Shop{NoKey: true}, says: []string{"missing-key"}},
 		"strict":       {shop: shop.Shop{NoKey: true}, options: []sandbox.VerdictOption{sandbox.Strict()}, fails: true, says: []string{"missing-key"}},
+		"wrong books":  {options: []sandbox.VerdictOption{fixedBooks("order,status\n1041,paid")}, fails: true, says: []string{"booked-not-paid", "1041"}},
 		"ignored":      {shop: shop.Shop{NoKey: true}, options: []sandbox.VerdictOption{sandbox.Strict(), sandbox.Ignore("Missing-Key")}},
 	} {
 		t.Run(name, func(t *testing.T) {

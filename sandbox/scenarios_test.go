@@ -33,10 +33,13 @@ var runs = map[string]struct {
 	"chosen scenarios": {client: shop.Shop{}.Checkout, options: []sandbox.RunOption{sandbox.Scenarios("double-failure")}, passes: true, says: []string{
 		"PASS: TestRunScenarios/happy-path", "PASS: TestRunScenarios/double-failure", "!timeout-after-commit",
 	}},
-	"strict":               {client: shop.Shop{}.Checkout, options: []sandbox.RunOption{sandbox.Strict()}, says: []string{"FAIL: TestRunScenarios/rate-limited"}},
-	"ignored":              {client: shop.Shop{}.Checkout, options: []sandbox.RunOption{sandbox.Strict(), sandbox.Ignore("ignored-retry-after")}, only: "/rate-limited", passes: true},
-	"a count that varies":  {client: twiceWithoutFaults, options: []sandbox.RunOption{sandbox.Scenarios("double-failure")}, says: []string{"missing-payment"}},
-	"no baseline":          {client: twiceWithoutFaults, options: []sandbox.RunOption{sandbox.Scenarios("double-failure"), sandbox.NoBaseline()}, passes: true},
+	"strict":              {client: shop.Shop{}.Checkout, options: []sandbox.RunOption{sandbox.Strict()}, says: []string{"FAIL: TestRunScenarios/rate-limited"}},
+	"ignored":             {client: shop.Shop{}.Checkout, options: []sandbox.RunOption{sandbox.Strict(), sandbox.Ignore("ignored-retry-after")}, only: "/rate-limited", passes: true},
+	"a count that varies": {client: twiceWithoutFaults, options: []sandbox.RunOption{sandbox.Scenarios("double-failure")}, says: []string{"missing-payment"}},
+	"no baseline":         {client: twiceWithoutFaults, options: []sandbox.RunOption{sandbox.Scenarios("double-failure"), sandbox.NoBaseline()}, passes: true},
+	"wrong books": {client: shop.Shop{}.Checkout, options: []sandbox.RunOption{sandbox.Scenarios("double-failure"), fixedBooks("order,status\n1041,paid")}, says: []string{
+		"FAIL: TestRunScenarios/happy-path", "booked-not-paid",
+	}},
 	"all skipped":          {client: shop.Shop{}.Checkout, options: []sandbox.RunOption{sandbox.Scenarios("read-fails")}, says: []string{"every scenario was skipped"}},
 	"an unknown scenario":  {options: []sandbox.RunOption{sandbox.Scenarios("outtage")}, says: []string{`did you mean "outage"`}},
 	"an empty list":        {options: []sandbox.RunOption{sandbox.Scenarios()}, says: []string{"at least one"}},
