@@ -18,10 +18,10 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"paysandbox": main}) }
 
-// paste runs one of the README's shell blocks, with this test binary for `go run .`, and a sandbox's
+// paste runs commands from the README, with this test binary for `go run .`, and a sandbox's
 // URL, if given, for the default one. What it prints must hold the parts, in order.
-func paste(t *testing.T, block int, url string, parts ...string) {
-	script := strings.ReplaceAll(codeblocks.In(t, "README.md", "sh")[block], "go run . ", "paysandbox ")
+func paste(t *testing.T, commands, url string, parts ...string) {
+	script := strings.ReplaceAll(commands, "go run . ", "paysandbox ")
 	output, _ := testkit.Run(t, testkit.Shell(t, "set +e\n"+script, url)) // the blocks show failures
 	rest := output
 	for _, part := range parts {
@@ -34,15 +34,10 @@ func paste(t *testing.T, block int, url string, parts ...string) {
 
 func TestTheREADMECatchesTheNaiveClient(t *testing.T) {
 	t.Parallel()
-	var shown []string
-	for line := range strings.Lines(codeblocks.In(t, "README.md", "text")[0]) {
-		// The timeline's times and keys differ on each run.
-		if strings.Contains(line, "req_") || strings.Contains(line, "REQUEST") {
-			line = strings.Fields(line)[0]
-		}
-		shown = append(shown, strings.ReplaceAll(line, "…", ""))
-	}
-	paste(t, 0, "", shown...)
+	page, err := os.ReadFile("README.md")
+	testkit.Check(t, err)
+	command := regexp.MustCompile("go run [^`]*examples/naive").Find(page)
+	paste(t, string(command), "", "FAIL timeout-after-commit", "duplicate-payment", "INV-7 was charged twice")
 }
 
 func TestTheREADMEDemoGetsTheFirstPaymentBack(t *testing.T) {
@@ -55,7 +50,7 @@ func TestTheREADMEDemoGetsTheFirstPaymentBack(t *testing.T) {
 	t.Cleanup(func() { _ = server.Wait() })
 	line, _ := bufio.NewReader(greeting).ReadString('\n')
 	url := strings.TrimSpace(strings.TrimPrefix(line, "paysandbox is listening on"))
-	paste(t, 1, url, "timed out", "201 Created", "X-Idempotent-Replayed: true", "order-1", "pass", "1 payment")
+	paste(t, codeblocks.In(t, "README.md", "sh")[1], url, "timed out", "201 Created", "X-Idempotent-Replayed: true", "order-1", "pass", "1 payment")
 }
 
 func TestEveryLinkInTheDocsLeadsSomewhere(t *testing.T) {

@@ -3,6 +3,7 @@ package examples
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/paysandbox/paysandbox/internal/testing/need"
 	"github.com/paysandbox/paysandbox/sandbox"
 )
+
+const tutorial = "../docs/testing-your-client.md"
 
 // readersProject stands in for npm in the reader's own project. Its test reads variables of its own
 // naming, and its checkout pays for a new order each time.
@@ -40,7 +43,7 @@ func TestTutorial(t *testing.T) {
 		{1, []string{"expectation", "19.98"}},
 		{1, []string{"the books say [1999 1999] and the provider says [1999]"}},
 	}
-	blocks := codeblocks.In(t, "../docs/testing-your-client.md", "sh")
+	blocks := slices.Delete(codeblocks.In(t, tutorial, "sh"), 1, 3) // the shop's have tests of their own
 	if len(blocks) != 1+len(steps) {
 		t.Fatalf("the page has %d blocks of commands, and the test knows %d", len(blocks), 1+len(steps))
 	}
