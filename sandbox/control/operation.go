@@ -31,7 +31,7 @@ type Operation struct {
 // OperationAttempt is one create that the client sent.
 type OperationAttempt struct {
 	Request string `json:"request"`
-	// Link says what ties it to the attempts before it: "key", "header", "books" or "likeness". The first has none.
+	// Link says what ties it to the attempts before it: "key", "header" or "likeness". The first has none.
 	Link string `json:"link,omitzero"`
 	// Unsure is true for a link by likeness that has an innocent reading too.
 	Unsure bool `json:"unsure,omitzero"`

@@ -4,6 +4,7 @@ package process
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -27,6 +28,12 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	part, rest := chain[0], chain[1:]
+	if part == "runner" {
+		// The shell stands for the program, and the rest of the chain for what it starts.
+		env := append(os.Environ(), "CHAIN="+strings.Join(rest, " "))
+		_, _ = Start(Command{Args: []string{"/bin/sh", "-c", `"$0"; exit`, os.Args[0]}, Env: env, Input: os.Stdin, Output: os.Stdout})
+		time.Sleep(time.Minute)
+	}
 	if strings.Contains(part, "deaf") {
 		signal.Ignore(syscall.SIGTERM)
 	}
@@ -126,5 +133,23 @@ func TestTailIsBoundedAndPrintable(t *testing.T) {
 	want := []string{"99999", "red    tab", `\x1b]0;title\a\u202e`, strings.Repeat("x", lineCharacters-1) + "…"}
 	if len(tail.kept) > 2*tailBytes || len(lines) != tailLines || !slices.Equal(lines[tailLines-len(want):], want) {
 		t.Errorf("kept %d bytes, and got %q", len(tail.kept), lines)
+	}
+}
+
+func TestATreeDoesNotOutliveARunnerThatIsKilled(t *testing.T) {
+	t.Parallel()
+	// The last process holds the writing end of this pipe, as its standard input, until it dies.
+	death, held, err := os.Pipe()
+	testkit.Check(t, err)
+	defer death.Close()
+	runner := exec.Command(os.Args[0])
+	runner.Env, runner.Stdin = []string{"CHAIN=runner deaf", testkit.QuickExit}, held
+	output, err := runner.StdoutPipe()
+	testkit.Check(t, errors.Join(err, runner.Start(), held.Close()))
+	_, err = bufio.NewReader(output).ReadString('\n')
+	testkit.Check(t, errors.Join(err, runner.Process.Kill(), death.SetReadDeadline(time.Now().Add(30*time.Second))))
+	_ = runner.Wait()
+	if _, err := io.ReadAll(death); err != nil {
+		t.Errorf("the program's child lives on: %v", err)
 	}
 }

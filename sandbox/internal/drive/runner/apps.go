@@ -110,6 +110,7 @@ func (a *apps) exited() (*app, int) {
 		}
 		select {
 		case <-one.tree.Exited():
+			one.tree.Stop() // so that its output is whole
 			return one, one.tree.Code()
 		default:
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/config/scenario"
 	"github.com/paysandbox/paysandbox/sandbox/internal/drive/trial"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
 )
@@ -34,6 +35,14 @@ func TestMain(m *testing.M) {
 				break
 			}
 		}
+	case "app":
+		serveApp()
+	case "/pay", "/reconcile":
+		callApp(os.Args[len(os.Args)-1])
+	case "idle":
+		time.Sleep(harness.Patience)
+	case "flood":
+		_, _ = os.Stdout.Write(make([]byte, books.MaxBytes+1))
 	default:
 		os.Exit(m.Run())
 	}

@@ -50,7 +50,7 @@ func aboutOrder(h *history.History, o *history.Order, fix, format string, argume
 
 func tellNoOrder(h *history.History, p *ledger.Brief) control.Finding {
 	made := h.Books.MadeBy(p.ID)
-	message := fmt.Sprintf("Payment %s, was paid, and no order in your books names it. %s (%s) %s.", paymentName(h, p.ID), made.ID, keyName(made.Key), fate(made))
+	message := fmt.Sprintf("A payment was paid, and no order in your books names it: %s. %s (%s) %s.", paymentName(h, p.ID), made.ID, keyName(made.Key), fate(made))
 	fix := "Keep a row for each payment that you make, and never write a second payment's id over the first's."
 	switch {
 	case !history.Told(made).Succeeded():
