@@ -95,10 +95,15 @@ func (c *Client) Verdict(ctx context.Context, query VerdictQuery) (Verdict, erro
 	values := url.Values{
 		"after": {query.After}, "strict": {strconv.FormatBool(query.Strict)}, "ignore": query.Ignore, "baseline": baselineValues(query.Baseline),
 	}
-	if query.Books != nil {
-		return call[Verdict](ctx, c, http.MethodPost, "/verdict", values, query.Books)
+	return withBooks[Verdict](ctx, c, "/verdict", values, query.Books)
+}
+
+// withBooks calls a route that takes the books, if there are any, as the body of a POST.
+func withBooks[Answer any](ctx context.Context, c *Client, path string, query url.Values, books []byte) (Answer, error) {
+	if books == nil {
+		return call[Answer](ctx, c, http.MethodGet, path, query, nil)
 	}
-	return call[Verdict](ctx, c, http.MethodGet, "/verdict", values, nil)
+	return call[Answer](ctx, c, http.MethodPost, path, query, books)
 }
 
 func baselineValues(baseline map[string]Usage) (values []string) {

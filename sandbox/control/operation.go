@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 )
 
@@ -12,7 +11,7 @@ type Operation struct {
 	// ID is that of the first attempt's request.
 	ID  string `json:"id"`
 	API string `json:"api"`
-	// Name is the X-Sandbox-Operation header.
+	// Name is the X-Sandbox-Operation header or, without one, the order in the books.
 	Name string `json:"name,omitzero"`
 	// Reference, Customer, Amount and Currency are what the first attempt's body says, where it does.
 	Reference string `json:"reference,omitzero"`
@@ -31,7 +30,7 @@ type Operation struct {
 // OperationAttempt is one create that the client sent.
 type OperationAttempt struct {
 	Request string `json:"request"`
-	// Link says what ties it to the attempts before it: "key", "header" or "likeness". The first has none.
+	// Link says what ties it to the attempts before it: "key", "header", "books" or "likeness". The first has none.
 	Link string `json:"link,omitzero"`
 	// Unsure is true for a link by likeness that has an innocent reading too.
 	Unsure bool `json:"unsure,omitzero"`
@@ -53,7 +52,8 @@ type OperationPayment struct {
 // OperationQuery filters the operations. Empty fields match everything.
 type OperationQuery struct {
 	Page
-	// Since and Baseline are a VerdictQuery's After and Baseline.
+	// Since, Baseline and Books are a VerdictQuery's After, Baseline and Books.
+	Books    []byte
 	Since    string
 	Baseline map[string]Usage
 	// State may name several states, with commas between them.
@@ -67,5 +67,5 @@ func (c *Client) Operations(ctx context.Context, query OperationQuery) (List[Ope
 	values := query.values(url.Values{
 		"since": {query.Since}, "baseline": baselineValues(query.Baseline), "state": {query.State}, "request": query.Requests,
 	})
-	return call[List[Operation]](ctx, c, http.MethodGet, "/operations", values, nil)
+	return withBooks[List[Operation]](ctx, c, "/operations", values, query.Books)
 }

@@ -19,7 +19,7 @@ func (t *Trial) Requests(ctx context.Context) iter.Seq2[control.Request, error] 
 
 // Operations yields the trial's operations in those states, or all of them, as Requests does its requests.
 func (t *Trial) Operations(ctx context.Context, states ...history.State) iter.Seq2[control.Operation, error] {
-	query := control.OperationQuery{Since: t.lastRequest, Baseline: t.usual}
+	query := control.OperationQuery{Since: t.lastRequest, Baseline: t.usual, Books: t.books}
 	for _, state := range states {
 		query.State += string(state) + ","
 	}

@@ -21,6 +21,9 @@ func (h *History) View(op *Operation) control.Operation {
 		Reference: text.Clip(order.Label, maxText), Customer: text.Clip(order.Customer, maxText),
 		Amount: text.Clip(order.Amount, maxText), Currency: text.Clip(order.Currency, maxText),
 	}
+	if op.Name == "" && op.Order != nil {
+		view.Name = text.Clip(op.Order.Name, maxText)
+	}
 	for _, a := range op.Attempts {
 		shown := control.OperationAttempt{Request: a.ID.String(), Link: string(a.Link), Unsure: a.Unsure}
 		for _, twin := range a.Copies {

@@ -187,6 +187,16 @@ func TestBooksSayWhatTheShopKnows(t *testing.T) {
 	}.run(t)
 }
 
+func TestBooksLinkAttempts(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.send(pix("a"), pix("b", dearer))
+	s.books("7,failed,P1", "7,pending,,b")
+	if got := s.operations(); len(got) != 1 || got[0].Name != "7" || got[0].Attempts[1].Link != "books" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestBooksThatCannotBeReadAreRefused(t *testing.T) {
 	t.Parallel()
 	s := open(t)

@@ -130,7 +130,7 @@ func judge(recorded evidence.Evidence, after journal.ID) control.Verdict {
 
 func (s *shop) operations() []control.Operation {
 	s.t.Helper()
-	list, err := s.Control.Operations(s.t.Context(), control.OperationQuery{Since: s.query.After, Baseline: s.query.Baseline})
+	list, err := s.Control.Operations(s.t.Context(), control.OperationQuery{Since: s.query.After, Baseline: s.query.Baseline, Books: s.query.Books})
 	s.Check(err)
 	return list.Items
 }

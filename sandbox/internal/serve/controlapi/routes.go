@@ -59,6 +59,8 @@ func Routes() []Route {
 
 		{Method: get, Path: "/operations", summary: "List the purchases, each with its attempts and payments", handle: call.listOperations,
 			query: paged("since", "baseline", "state", "request"), answer: control.List[control.Operation]{}},
+		{Method: post, Path: "/operations", summary: "List the purchases, as the shop's books tie them together", handle: call.listOperations,
+			query: paged("since", "baseline", "state", "request"), body: []control.BookRow{}, answer: control.List[control.Operation]{}},
 		{Method: get, Path: "/verdict", summary: "Judge the traffic", handle: call.judge,
 			query: []string{"after", "strict", "ignore", "baseline"}, answer: control.Verdict{}},
 		{Method: post, Path: "/verdict", summary: "Judge the traffic and the shop's books, which may also be a table", handle: call.judge,

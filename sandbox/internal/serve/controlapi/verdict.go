@@ -36,11 +36,6 @@ func (c call) judge() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.request.Method == http.MethodPost {
-		if options.Rows, err = c.readBooks(); err != nil {
-			return nil, err
-		}
-	}
 
 	c.await(hangUpTime, c.in.Journal.Idle)
 	c.awaitWebhooks(hangUpTime, c.in.Webhooks.Idle)
@@ -58,14 +53,16 @@ func (c call) readBooks() ([]control.BookRow, error) {
 	return books.Parse("books", data, c.Namespaces.APIs())
 }
 
-// historyOptions reads the baseline, and the parameter that says where the history begins.
+// historyOptions reads the baseline, the books of a POST, and the parameter that says where the history begins.
 func (c call) historyOptions(begin string) (options history.Options, err error) {
 	if given := c.query.Get(begin); given != "" {
 		if options.After, err = journal.ParseID(given); err != nil {
 			return options, fmt.Errorf("%s: %w", begin, err)
 		}
 	}
-	options.Baseline, err = c.baseline()
+	if options.Baseline, err = c.baseline(); err == nil && c.request.Method == http.MethodPost {
+		options.Rows, err = c.readBooks()
+	}
 	return options, err
 }
 
