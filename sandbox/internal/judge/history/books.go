@@ -46,7 +46,7 @@ func (h *History) readBooks() {
 	if h.Rows == nil {
 		return
 	}
-	b := &Books{byPayment: make(map[string]*Order, len(h.Rows)), byKey: map[string]*Order{}, made: make(map[string]*journal.Entry, len(h.Requests))}
+	b := &Books{byPayment: make(map[string]*Order, len(h.Rows)), byKey: make(map[string]*Order, len(h.Rows)), made: make(map[string]*journal.Entry, len(h.Requests))}
 	for _, entry := range h.Requests {
 		if entry.Committed {
 			b.made[entry.Payment] = entry

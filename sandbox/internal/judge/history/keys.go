@@ -2,7 +2,6 @@ package history
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider"
@@ -48,19 +47,21 @@ func (h *History) readKeys() {
 			firstName[a.scopedKey()] = a.Operation
 		}
 	}
-	booked := map[scopedKey]*Order{}
+	booked := make(map[scopedKey]*Order, min(len(h.Rows), len(h.Attempts)))
 	for _, a := range h.Attempts {
-		if order := h.Books.orderOf(a); order != nil && a.Key != "" && (booked[a.scopedKey()] == nil || a.Committed) {
+		if order := h.Books.orderOf(a); order != nil && a.Key != "" && (a.Committed || booked[a.scopedKey()] == nil) {
 			booked[a.scopedKey()] = order
 		}
 	}
-	byName, byOrder := map[string]*purchase{}, map[*Order]*purchase{}
+	byName, byOrder := map[string]*purchase{}, make(map[*Order]*purchase, len(booked))
 	named := func(name string, order *Order) *purchase {
 		switch {
 		case name == "" && order == nil:
 			return &purchase{}
 		case name == "":
-			byOrder[order] = cmp.Or(byOrder[order], &purchase{order: order})
+			if byOrder[order] == nil {
+				byOrder[order] = &purchase{order: order}
+			}
 			return byOrder[order]
 		}
 		if byName[name] == nil {

@@ -93,8 +93,12 @@ func wrongAmount(h *history.History, o *history.Order) func() control.Finding {
 			break
 		}
 		// The books' reader and the provider have checked the numbers.
-		want, _ := decimal.NewFromString(cmp.Or(own[p.ID], own[p.Key], usual))
-		if got, _ := decimal.NewFromString(h.Ledger.Find(p.ID).Amount()); !got.Equal(want) {
+		booked, charged := cmp.Or(own[p.ID], own[p.Key], usual), h.Ledger.Find(p.ID).Amount()
+		if booked == charged {
+			continue
+		}
+		want, _ := decimal.NewFromString(booked)
+		if got, _ := decimal.NewFromString(charged); !got.Equal(want) {
 			return func() control.Finding { return tellWrongAmount(h, o, p, got, want) }
 		}
 	}
