@@ -45,6 +45,8 @@ type Finding struct {
 	// Order names the order in the books that the finding is about, and Rows holds its first rows.
 	Order string    `json:"order,omitzero"`
 	Rows  []BookRow `json:"rows,omitzero"`
+	// Ledger holds such a finding's Payments, each with its status history.
+	Ledger []Payment `json:"ledger,omitzero"`
 }
 
 // BookRow is a row of a shop's books, as it was understood.

@@ -46,6 +46,9 @@ func serveApp() {
 		} else {
 			a.create(3)
 		}
+		if has("reads-once") {
+			bob(harness.BobGet("/api/v1/transactions/" + a.payment()))
+		}
 	})
 	http.HandleFunc("/reconcile", func(http.ResponseWriter, *http.Request) {
 		if a.create(1) {

@@ -123,7 +123,7 @@ func (x *execution) playRounds(ctx context.Context, shop trial.Shop) (timedOut b
 	if x.TimedOut {
 		return true, x.trial.ReadBooks(limited, shop)
 	}
-	x.impatient, err = x.trial.Rounds(limited, x.baseline, shop)
+	x.ending, err = x.trial.Rounds(limited, x.baseline, shop)
 	if _, wiring := errors.AsType[*WiringError](err); err != nil && limited.Err() != nil && ctx.Err() == nil && (!wiring || x.baseline != nil) {
 		return true, nil
 	}
@@ -138,7 +138,10 @@ func (x *execution) noteShop(context.Context) error {
 		}
 		x.Doubt(fmt.Sprintf("The app `%s` exited by itself, with status %d, so the rest of the scenario did not test it.", text.Clip(one.line, 100), code))
 	}
-	if x.impatient && slices.ContainsFunc(x.Findings, func(f control.Finding) bool { return f.Severity == control.SeverityError || f.ID == finding.StaleOrder }) {
+	if x.ending.Unraced {
+		x.Notes = append(x.Notes, "No read came while the webhook was held, so the two never raced. A job or a page that reads pending payments would.")
+	}
+	if x.ending.Impatient && slices.ContainsFunc(x.Findings, func(f control.Finding) bool { return f.Severity == control.SeverityError || f.ID == finding.StaleOrder }) {
 		x.Notes = append(x.Notes, fmt.Sprintf("The shop was judged after nothing had changed for %v. If its jobs are slower, raise --patience. "+
 			"If the recovery job skips young orders, have it take them all in this run.", control.Duration(x.config.Patience)))
 	}

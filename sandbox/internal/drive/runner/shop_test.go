@@ -103,6 +103,15 @@ func TestAScenarioThatTheShopCannotMeetIsSkipped(t *testing.T) {
 	}
 }
 
+func TestARaceThatDidNotHappenIsNoted(t *testing.T) {
+	t.Parallel()
+	config := shopConfig(t, "reads-once")
+	config.Reconcile, config.Books = "", ""
+	if got := run(t, config, "webhook-during-read")[1]; !strings.Contains(strings.Join(got.Notes, " "), "never raced") {
+		t.Errorf("got %s and the notes %q", got.Result, got.Notes)
+	}
+}
+
 func TestAnAppThatDiesIsNoPass(t *testing.T) {
 	t.Parallel()
 	config := shopConfig(t, "dies-on-refund")

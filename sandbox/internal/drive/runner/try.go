@@ -32,9 +32,9 @@ type execution struct {
 	// program is CMD, and again its second run. job is the recovery job.
 	program, again, job program
 	apps                *apps
-	// booksOutput is what --books last printed. impatient is true if the rounds ended unresolved.
+	// booksOutput is what --books last printed.
 	booksOutput []byte
-	impatient   bool
+	ending      trial.Ending
 }
 
 func (r *Runner) try(ctx context.Context, s *scenario.Scenario) (Outcome, error) {

@@ -49,18 +49,29 @@ type rounds struct {
 	// still counts the rounds since then, resolved those running that found nothing amiss, and doubled
 	// those running that found a duplicate payment.
 	still, resolved, doubled int
+	unraced                  bool
 }
 
 // Rounds takes the place of Settle for a shop. From here on only the trial moves the clock, until Thaw.
-// Each round lets traffic end, runs the job, reads the books and takes one step on the clock. It
-// reports whether the rounds ended because patience ran out.
-func (t *Trial) Rounds(ctx context.Context, baseline *Baseline, shop Shop) (impatient bool, err error) {
+// Each round lets traffic end, runs the job, reads the books and takes one step on the clock.
+func (t *Trial) Rounds(ctx context.Context, baseline *Baseline, shop Shop) (ending Ending, err error) {
 	t.compareWith(baseline)
 	r := &rounds{Trial: t, Shop: shop, changed: time.Now()}
 	if err := t.freeze(ctx); err != nil {
-		return false, err
+		return ending, err
 	}
-	if r.state, err = t.observe(ctx, Shop{}); err != nil {
+	impatient, err := r.play(ctx)
+	return Ending{impatient, r.unraced}, err
+}
+
+// Ending is how the rounds ended.
+type Ending struct {
+	// Impatient is true if patience ran out. Unraced is true if a webhook waited in vain for a read.
+	Impatient, Unraced bool
+}
+
+func (r *rounds) play(ctx context.Context) (impatient bool, err error) {
+	if r.state, err = r.observe(ctx, Shop{}); err != nil {
 		return false, err
 	}
 	for first := true; ; first = false {
@@ -88,10 +99,10 @@ func (t *Trial) Rounds(ctx context.Context, baseline *Baseline, shop Shop) (impa
 			if r.resolved++; r.resolved < 2 {
 				continue
 			}
-			if time.Since(r.changed) >= t.options.Settle {
+			if time.Since(r.changed) >= r.options.Settle {
 				return false, nil
 			}
-		case r.still >= 2 && time.Since(r.changed) >= shop.Patience:
+		case r.still >= 2 && time.Since(r.changed) >= r.Patience:
 			return true, nil
 		}
 		if err := pause(ctx, min(longestPause, firstPause<<min(r.still, 5))); err != nil {
@@ -182,6 +193,7 @@ func (r *rounds) advance(ctx context.Context, resolved bool) (step, error) {
 			awaitsRead = true
 			return false
 		}
+		r.unraced = r.unraced || fault.Do == control.DuringRead
 		// A client that waits on any other fault will be answered, or will time out.
 		return fault.At == control.AtWebhook || fault.CommitAfter != 0 || fault.Do == control.Hold || fault.Do == control.Delay
 	})

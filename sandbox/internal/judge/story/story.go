@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
 )
 
 const (
@@ -36,8 +35,6 @@ type Chapter struct {
 	Timeline []control.Request
 	// Deliveries holds the finding's webhooks that the sandbox still has.
 	Deliveries []control.Delivery
-	// Ledger holds the payments of a finding in the books.
-	Ledger []control.Payment
 	// Untold counts the findings like this one that the story leaves out after it.
 	Untold int
 }
@@ -51,9 +48,6 @@ func Gather(ctx context.Context, sandbox *control.Client, verdict control.Verdic
 			return story, err
 		}
 		if err := story.Chapters[i].gatherWebhooks(ctx, sandbox); err != nil {
-			return story, err
-		}
-		if err := story.Chapters[i].gatherPayments(ctx, sandbox); err != nil {
 			return story, err
 		}
 	}
@@ -84,20 +78,6 @@ func (c *Chapter) gatherWebhooks(ctx context.Context, sandbox *control.Client) e
 		return fmt.Errorf("reading the webhooks of payment %s: %w", c.Payments[0], err)
 	}
 	c.Deliveries = slices.DeleteFunc(list.Items, func(d control.Delivery) bool { return !slices.Contains(c.Webhooks, d.ID) })
-	return nil
-}
-
-func (c *Chapter) gatherPayments(ctx context.Context, sandbox *control.Client) error {
-	if c.Order == "" && !finding.OfBooks(c.ID) {
-		return nil
-	}
-	for _, id := range c.Payments[:min(len(c.Payments), maxSteps)] {
-		payment, err := sandbox.Payment(ctx, id)
-		if err != nil {
-			return fmt.Errorf("reading payment %s: %w", id, err)
-		}
-		c.Ledger = append(c.Ledger, payment)
-	}
 	return nil
 }
 

@@ -14,8 +14,14 @@ import (
 
 func orderName(o *history.Order) string { return "Order " + text.Clip(o.Name, maxName) }
 
-// withOrder adds an order's rows to a finding.
-func withOrder(told control.Finding, o *history.Order) control.Finding {
+// withRecords adds to a finding its payments as the ledger has them, and the rows of its order, if it has one.
+func withRecords(h *history.History, told control.Finding, o *history.Order) control.Finding {
+	if h.Books == nil {
+		return told
+	}
+	for _, id := range told.Payments {
+		told.Ledger = append(told.Ledger, h.Ledger.Find(id).View())
+	}
 	if o != nil {
 		told.Order = text.Clip(o.Name, 10*maxName)
 		for _, row := range o.Rows[:min(len(o.Rows), maxCited)] {
@@ -45,7 +51,7 @@ func aboutPayments(h *history.History, payments []*ledger.Brief, message, fix st
 }
 
 func aboutOrder(h *history.History, o *history.Order, fix, format string, arguments ...any) control.Finding {
-	return withOrder(aboutPayments(h, o.Payments, orderName(o)+" "+fmt.Sprintf(format, arguments...), fix), o)
+	return withRecords(h, aboutPayments(h, o.Payments, orderName(o)+" "+fmt.Sprintf(format, arguments...), fix), o)
 }
 
 func tellNoOrder(h *history.History, p *ledger.Brief) control.Finding {
@@ -58,7 +64,7 @@ func tellNoOrder(h *history.History, p *ledger.Brief) control.Finding {
 	case p.Payout:
 		fix += " A payout needs a row of its own in the books."
 	}
-	return aboutPayments(h, []*ledger.Brief{p}, message, fix)
+	return withRecords(h, aboutPayments(h, []*ledger.Brief{p}, message, fix), nil)
 }
 
 func tellPaidNotBooked(h *history.History, o *history.Order, p *ledger.Brief) control.Finding {

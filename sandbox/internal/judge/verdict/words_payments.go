@@ -23,7 +23,7 @@ func tellDuplicate(h *history.History, op *history.Operation, all []repeat, show
 	for _, p := range payments[:min(len(payments), maxCited)] {
 		told.Payments = append(told.Payments, p.Payment)
 	}
-	return withOrder(told, op.Order)
+	return withRecords(h, told, op.Order)
 }
 
 // secondPayment says why the provider took the second commit for a new order.

@@ -34,7 +34,7 @@ declare namespace Control {
   interface Payment {
     id: string; api: string; account: string; status: string; stage?: string; next: string[];
     amount: string; currency: string; key: string; reference: string; method: string;
-    pixCode?: string; origin: string; createdAt: string;
+    pixCode?: string; origin: string; createdAt: string; history?: { status: string; at: string }[];
   }
 
   interface DeliveryAttempt { sentAt: string; headers: Headers; status?: number; answer?: string; error?: string }
@@ -46,8 +46,9 @@ declare namespace Control {
 
   interface Finding {
     id: string; severity: "error" | "warning"; message: string; fix?: string;
-    requests: string[]; payments?: string[]; webhooks?: string[];
+    requests: string[]; payments?: string[]; webhooks?: string[]; rows?: BookRow[]; ledger?: Payment[];
   }
+  interface BookRow { order: string; status: string; payment?: string; key?: string; amount?: string; fulfilled?: number; reversed?: number }
   interface Verdict {
     result: string; findings: Finding[]; reasons?: string[];
     usage: Record<string, { payments: number; operations: number }>;

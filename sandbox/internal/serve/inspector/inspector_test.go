@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/paysandbox/paysandbox/internal/testing/browser"
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -62,6 +63,7 @@ func TestTheReportHasItsFindingsWithoutJavaScript(t *testing.T) {
 func TestTheReport(t *testing.T) {
 	inChromium(t, map[string]func(*testing.T, *browser.Browser){
 		"timelines and findings":   reportTimelines,
+		"a finding in the books":   reportBooks,
 		"the policy is enforced":   policyIsEnforced,
 		"only its own scripts run": onlyItsOwnScriptsRun,
 	})
@@ -121,6 +123,21 @@ func onlyItsOwnScriptsRun(t *testing.T, chromium *browser.Browser) {
 }
 
 // The page asks once for the webhooks of all the payments that it shows.
+func reportBooks(t *testing.T, chromium *browser.Browser) {
+	sb := harness.Start(t)
+	sb.Do(harness.Bob("k", order("Lamp", 19_99)), http.StatusCreated)
+	sb.Advance(time.Minute)
+	scenario := reportOn(t, sb, "webhook-drop", "")
+	found, err := sb.Control.Verdict(t.Context(), control.VerdictQuery{Books: []byte("order,status,key\n<b>7</b>,failed,k\n")})
+	sb.Check(err)
+	scenario.Result, scenario.Verdict = found.Result, found
+
+	tab := openReport(t, chromium, inspector.Report{Result: found.Result, Scenarios: []inspector.ScenarioReport{scenario}})
+	tab.Click(".finding", "paid-not-booked")
+	tab.AwaitText(".panel .facts", "Order<b>7</b>Statusfailed")
+	tab.AwaitText(".panel .facts", "waiting_payment → paid")
+}
+
 func TestWebhooksAreListedForSeveralPayments(t *testing.T) {
 	t.Parallel()
 	sb := harness.Start(t, withReceiver(t, http.StatusOK, ""))

@@ -4,7 +4,7 @@ import { comparisons } from "./diff.js";
 import { el } from "./dom.js";
 import { count } from "./format.js";
 import { operationCard, webhookTrack } from "./timeline.js";
-import { badge, fold, openPanel, section, severityTone } from "./widgets.js";
+import { badge, facts, fold, openPanel, section, severityTone } from "./widgets.js";
 
 /** More findings than this are folded, to keep the traffic in sight. */
 const MAX_UNFOLDED = 3;
@@ -73,6 +73,13 @@ export function openFinding(finding, { operations, requests, webhooks }, finding
   openPanel(finding.id,
     el(`p.callout.${severityTone(finding)}`, {}, finding.message),
     finding.fix && section("Fix", el("p", {}, finding.fix)),
+    finding.rows && section("Your books", ...finding.rows.map((row) => facts({
+      Order: row.order, Status: row.status, Payment: row.payment, Key: row.key, Amount: row.amount,
+      Fulfilled: row.fulfilled?.toString(), Reversed: row.reversed?.toString(),
+    }))),
+    finding.ledger && section("At the provider", ...finding.ledger.map((payment) => facts({
+      Payment: payment.id, Amount: `${payment.amount} ${payment.currency}`, Status: payment.history?.map((step) => step.status).join(" → "),
+    }))),
     cards.length > 0 && section("Attempts", el("div.stack", {}, ...cards.map(operationCard))),
     citedWebhooks.length > 0 && section("Webhooks", el("div.card.operation", {}, ...citedWebhooks.map(webhookTrack))),
     missing > 0 && el("p.muted", {}, `${count(missing, "request")} of this finding can no longer be shown.`),
