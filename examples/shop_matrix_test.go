@@ -131,10 +131,9 @@ func TestShopsOfOtherShapesGetNoError(t *testing.T) {
 				flags = append(flags, scenarioFlags(append(sample(shopSet, 2, uint64(i)), shape.scenario)...)...)
 			}
 			r := runIn(t, copyShop(t, shape.patches...), flags...)
+			t.Log(r.output)
 			if r.exit != 0 {
-				t.Errorf("got exit %d\n%s", r.exit, r.output)
-			} else if warnings := r.findings(); len(warnings) > 0 {
-				t.Logf("warnings: %v\n%s", warnings, r.output)
+				t.Errorf("got exit %d and %v, want exit 0", r.exit, r.findings())
 			}
 		})
 	}
