@@ -18,6 +18,7 @@ var (
 		`db.run("SELECT 1 FROM orders WHERE external_id = ?", transaction["externalId"])`}
 	syncOpenOrdersAlone = patch{"reconcile.py", "orders.notice(transaction)",
 		`if db.run("SELECT 1 FROM orders WHERE status = 'pending'"): orders.notice(transaction)`}
+	failedPayoutIsFinal = patch{"payouts.py", `payout["status"] == "paid"`, `payout["status"] != "pending"`}
 
 	keyForEachCall  = patch{"orders.py", `order["request"], order["key"])`, `order["request"], str(uuid.uuid4()))`}
 	noSignature     = patch{"shop.py", "abort(401)", "pass"}
@@ -71,7 +72,7 @@ var shopBugs = []shopBug{
 	// An answer that is lost.
 	bug("failed-but-paid", "reset-after-commit", "paid-not-booked", oneAttempt, byIDAlone,
 		patch{"orders.py", `logging.warning("order %s is left to the recovery job", order["id"])`, `abandon(order["id"])`}),
-	bug("refunded-and-sent", "gateway-error-after-commit", "paid-not-booked", oneAttempt,
+	bug("refunded-and-sent", "gateway-error-after-commit", "paid-not-booked", oneAttempt, failedPayoutIsFinal,
 		patch{"payouts.py", `logging.warning("payout %s is left to the recovery job", payout["id"])`, `record(payout["id"], {"status": "Failed", "orderId": None})`}),
 	bug("key-per-click", "double-click", "duplicate-payment", keyForEachCall),
 	bug("key-per-job", "retries-exhausted", "duplicate-payment", keyForEachCall, byIDAlone),
@@ -110,9 +111,9 @@ var shopBugs = []shopBug{
 
 	// Statuses.
 	bug("never-expires", "payment-expires", "stale-order", patch{"orders.py", `"expired": "failed", `, ""}),
-	bug("keeps-the-debit", "payment-fails", "booked-not-paid", patch{"payouts.py", `changed and status == "failed"`, "False"}),
-	bug("credits-each-failure", "payment-fails", "booked-twice", patch{"payouts.py", `changed and status`, "status"},
-		patch{"payouts.py", `payout["status"] != "pending" or `, ""}),
-	bug("slow-is-failed", "payment-slow", "paid-not-booked", before("payouts.py", `"Failed": "failed"`, `"Processing": "failed", `)),
+	bug("keeps-the-debit", "payment-fails", "booked-not-paid", patch{"payouts.py", `if status == "failed"`, "if False"}),
+	bug("credits-each-failure", "payment-fails", "booked-twice", patch{"payouts.py", "<= PROGRESS", "< PROGRESS"}),
+	bug("slow-is-failed", "payment-slow", "paid-not-booked", failedPayoutIsFinal,
+		before("payouts.py", `"Failed": "failed"`, `"Processing": "failed", `)),
 	bug("no-refunds", "payment-refunded", "booked-not-paid", patch{"orders.py", `"refunded": "refunded", `, ""}),
 }

@@ -11,6 +11,8 @@ from providers import Data, Refused, Unknown, c2c, sign_for_c2c
 
 # C2C's final statuses, in the shop's words. Any other is "pending".
 STATUSES = {"Completed": "paid", "Failed": "failed", "Cancelled": "failed", "Expired": "failed"}
+# A payout only moves to the right, as an order does.
+PROGRESS = ["pending", "failed", "paid"]
 
 
 def queue(payout_id: str, cents: int, name: str, account: str) -> None:
@@ -40,7 +42,7 @@ def wake(payout_id: str) -> None:
 
 def send(payout: sqlite3.Row) -> None:
     """Send a payout, or learn how it stands: C2C keeps a key for ever, and a repeat shows the status of now."""
-    if payout["status"] != "pending" or payout["refusal"]:
+    if payout["status"] == "paid" or payout["refusal"]:
         return
     try:
         record(payout["id"], c2c(payout["request"], payout["key"])["data"])
@@ -53,10 +55,15 @@ def send(payout: sqlite3.Row) -> None:
 
 
 def record(payout_id: str, order: Data) -> None:
-    """Book what C2C says. A payout that failed goes back to the seller's balance, once."""
+    """Book what C2C says. The seller's balance changes in the same commit."""
     status = STATUSES.get(order["status"], "pending")
     with db.transaction() as tx:
-        changed = tx.execute("UPDATE payouts SET status = ?, payment = ? WHERE id = ? AND status = 'pending'",
-                             [status, order["orderId"], payout_id]).rowcount
-        if changed and status == "failed":
-            tx.execute("INSERT INTO wallet SELECT id, cents FROM payouts WHERE id = ?", [payout_id])
+        payout = tx.execute("SELECT * FROM payouts WHERE id = ?", [payout_id]).fetchone()
+        tx.execute("UPDATE payouts SET payment = ? WHERE id = ?", [order["orderId"], payout_id])
+        if PROGRESS.index(status) <= PROGRESS.index(payout["status"]):
+            return
+        tx.execute("UPDATE payouts SET status = ? WHERE id = ?", [status, payout_id])
+        if status == "failed":
+            tx.execute("INSERT INTO wallet VALUES (?, ?)", [payout_id, payout["cents"]])
+        elif payout["status"] == "failed":  # it was sent after all
+            tx.execute("INSERT INTO wallet VALUES (?, ?)", [payout_id, -payout["cents"]])
