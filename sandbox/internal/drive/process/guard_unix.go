@@ -8,10 +8,19 @@ import (
 	"syscall"
 )
 
-// guard has a process group killed if this process dies with no chance to clean up, as on SIGKILL.
+// guardScript waits for its input to end. Then it kills a process group and, where there is a /proc,
+// whatever has left the group and still has the mark.
+const guardScript = `read -r _
+kill -s KILL -- "-$0"
+[ -z "$1" ] || for file in $(grep -lzxF -e "$1" /proc/[0-9]*/environ); do
+	id=${file#/proc/}
+	kill -s KILL "${id%/environ}"
+done`
+
+// guard has a tree killed if this process dies with no chance to clean up, as on SIGKILL.
 // A shell waits on a pipe that only this process holds open. Without a shell there is no guard.
-func guard(group int) (dismiss func()) {
-	waiter := exec.Command("/bin/sh", "-c", `read -r _; kill -s KILL -- "-$0"`, strconv.Itoa(group))
+func guard(group int, mark string) (dismiss func()) {
+	waiter := exec.Command("/bin/sh", "-c", guardScript, strconv.Itoa(group), mark)
 	waiter.Env, waiter.SysProcAttr = []string{}, &syscall.SysProcAttr{Setsid: true}
 	if _, err := waiter.StdinPipe(); err != nil || waiter.Start() != nil {
 		return func() {}

@@ -28,7 +28,7 @@ func (m *members) kill() bool {
 }
 
 // guard does nothing here.
-func guard(int) (dismiss func()) { return func() {} }
+func guard(int, string) (dismiss func()) { return func() {} }
 
 // start keeps the program suspended until it is in the job, so that no child of it can be missed.
 func start(cmd *exec.Cmd, _ string) (*members, error) {

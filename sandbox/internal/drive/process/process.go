@@ -72,7 +72,7 @@ func Start(command Command) (*Tree, error) {
 	if t.members, err = start(cmd, command.Mark); err != nil {
 		return nil, err
 	}
-	t.dismissGuard = guard(cmd.Process.Pid)
+	t.dismissGuard = guard(cmd.Process.Pid, command.Mark)
 	go func() {
 		defer close(t.exited)
 		_ = cmd.Wait()

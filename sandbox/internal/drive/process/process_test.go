@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/paysandbox/paysandbox/internal/testing/need"
 	"github.com/paysandbox/paysandbox/internal/testing/testkit"
 )
 
@@ -30,8 +31,9 @@ func TestMain(m *testing.M) {
 	part, rest := chain[0], chain[1:]
 	if part == "runner" {
 		// The shell stands for the program, and the rest of the chain for what it starts.
-		env := append(os.Environ(), "CHAIN="+strings.Join(rest, " "))
-		_, _ = Start(Command{Args: []string{"/bin/sh", "-c", `"$0"; exit`, os.Args[0]}, Env: env, Input: os.Stdin, Output: os.Stdout})
+		mark := fmt.Sprint("MARK=", os.Getpid())
+		env := append(os.Environ(), "CHAIN="+strings.Join(rest, " "), mark)
+		_, _ = Start(Command{Mark: mark, Args: []string{"/bin/sh", "-c", `"$0"; exit`, os.Args[0]}, Env: env, Input: os.Stdin, Output: os.Stdout})
 		time.Sleep(time.Minute)
 	}
 	if strings.Contains(part, "deaf") {
@@ -138,12 +140,17 @@ func TestTailIsBoundedAndPrintable(t *testing.T) {
 
 func TestATreeDoesNotOutliveARunnerThatIsKilled(t *testing.T) {
 	t.Parallel()
-	// The last process holds the writing end of this pipe, as its standard input, until it dies.
+	chain := "deaf"
+	if runtime.GOOS == "linux" {
+		need.Tool(t, "grep")
+		chain += " session"
+	}
+	// Each process holds the writing end of this pipe, as its standard input, until it dies.
 	death, held, err := os.Pipe()
 	testkit.Check(t, err)
 	defer death.Close()
 	runner := exec.Command(os.Args[0])
-	runner.Env, runner.Stdin = []string{"CHAIN=runner deaf", testkit.QuickExit}, held
+	runner.Env, runner.Stdin = []string{"CHAIN=runner " + chain, testkit.QuickExit}, held
 	output, err := runner.StdoutPipe()
 	testkit.Check(t, errors.Join(err, runner.Start(), held.Close()))
 	_, err = bufio.NewReader(output).ReadString('\n')
