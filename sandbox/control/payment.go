@@ -4,9 +4,11 @@ import "time"
 
 // Payment is a Bob transaction or a C2C order, as the ledger holds it.
 type Payment struct {
-	ID      string `json:"id"`
-	API     string `json:"api"`
-	Account string `json:"account"`
+	ID string `json:"id"`
+	// Aliases holds the other IDs that the provider gave the merchant for it, such as a checkout session's.
+	Aliases []string `json:"aliases,omitzero"`
+	API     string   `json:"api"`
+	Account string   `json:"account"`
 	// Status and Stage use the provider's own words.
 	Status string `json:"status"`
 	Stage  string `json:"stage,omitzero"`

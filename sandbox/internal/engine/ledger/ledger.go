@@ -15,6 +15,8 @@ type Payment interface {
 	Brief() Brief
 	// Amount is the View's, at less cost.
 	Amount() string
+	// Aliases is the View's, at less cost.
+	Aliases() []string
 	View() control.Payment
 	// Move changes the status as the provider would, webhooks included, or says why it would not.
 	Move(control.StatusChange) error

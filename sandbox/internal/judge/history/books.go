@@ -61,7 +61,7 @@ func (h *History) readBooks() {
 			payments = append(payments, &brief)
 		}
 	}
-	orders := groupRows(h.Rows, payments)
+	orders := groupRows(h.resolveAliases(all), payments)
 	b.tie(orders, payments)
 	for _, o := range orders {
 		if len(o.Payments) == 0 || slices.ContainsFunc(o.Payments, func(p *ledger.Brief) bool { return b.made[p.ID] != nil }) {
@@ -69,6 +69,27 @@ func (h *History) readBooks() {
 		}
 	}
 	h.Books = b
+}
+
+// resolveAliases returns the rows with a payment's own ID in place of any other that it has.
+func (h *History) resolveAliases(payments []ledger.Payment) []control.BookRow {
+	unknown := func(row control.BookRow) bool { return row.Payment != "" && h.Ledger.Find(row.Payment) == nil }
+	if !slices.ContainsFunc(h.Rows, unknown) {
+		return h.Rows
+	}
+	byAlias := make(map[string]ledger.Payment, len(payments))
+	for _, payment := range payments {
+		for _, alias := range payment.Aliases() {
+			byAlias[alias] = payment
+		}
+	}
+	rows := slices.Clone(h.Rows)
+	for i, row := range rows {
+		if payment := byAlias[row.Payment]; payment != nil {
+			rows[i].Payment = payment.Brief().ID
+		}
+	}
+	return rows
 }
 
 // groupRows makes orders of the rows. Where one value names both a charge and a payout, as when two

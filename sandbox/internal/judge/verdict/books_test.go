@@ -99,6 +99,16 @@ func TestBooks(t *testing.T) {
 				s.books("7,paid,P2")
 			}, "fail booked-not-paid", "Another buyer's",
 		},
+		"by a session's token": {
+			func(s *shop) { s.session(); s.move(1, "paid"); s.books("7,paid," + s.Payments()[0].Aliases[2]) }, "pass", "",
+		},
+		"by Bob's externalId": {
+			func(s *shop) {
+				external := s.Do(pix("a"), http.StatusCreated).Field("data.externalId")
+				s.move(1, "paid")
+				s.books("7,failed," + external)
+			}, "fail paid-not-booked", "Order 7",
+		},
 		"two sessions for one order": {
 			func(s *shop) {
 				s.session()

@@ -21,6 +21,7 @@ const (
 
 // session is what a checkout session adds to its transaction.
 type session struct {
+	id      string
 	items   []schema.Object[item]
 	channel *channel // nil without a webhookUrl
 }
@@ -160,6 +161,7 @@ func (c *sessionCreation) Commit(string) provider.Response {
 	}
 	t.offer(c.request)
 	t.record(asCreate)
+	page.session.id = c.newID("c")
 
 	answer := succeed(http.StatusCreated, struct {
 		SessionID         string   `json:"sessionId"`
@@ -169,7 +171,7 @@ func (c *sessionCreation) Commit(string) provider.Response {
 		ExpiresAt         instant  `json:"expiresAt"`
 		WebhookSecret     nullable `json:"webhookSecret"`
 		WebhookAPIVersion string   `json:"webhookApiVersion"`
-	}{c.newID("c"), page.token, page.url, statuses[t.status].session, expires, nullable(secret), version})
+	}{page.session.id, page.token, page.url, statuses[t.status].session, expires, nullable(secret), version})
 	answer.Outcome, answer.Payment, answer.Announced = provider.Created, t.id, len(t.channels()) > 0
 	return answer
 }

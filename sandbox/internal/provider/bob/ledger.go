@@ -46,6 +46,17 @@ func (t *transaction) Brief() ledger.Brief {
 // Amount implements ledger.Payment.
 func (t *transaction) Amount() string { return pix.Amount(t.cents) }
 
+// Aliases implements ledger.Payment.
+func (t *transaction) Aliases() []string {
+	t.account.mu.Lock()
+	defer t.account.mu.Unlock()
+	aliases := []string{t.externalID.String()}
+	if s := t.session(); s != nil {
+		aliases = append(aliases, s.id, t.hosted.token)
+	}
+	return aliases
+}
+
 func (t *transaction) origin() control.Origin {
 	switch {
 	case t.source == preloaded:
@@ -61,11 +72,11 @@ func (t *transaction) origin() control.Origin {
 
 // View implements ledger.Payment.
 func (t *transaction) View() control.Payment {
-	o := orderIn(t.body)
+	o, aliases := orderIn(t.body), t.Aliases()
 	t.account.mu.Lock()
 	defer t.account.mu.Unlock()
 	return control.Payment{
-		ID: t.id, API: apiName, Account: t.account.caller.Account,
+		ID: t.id, Aliases: aliases, API: apiName, Account: t.account.caller.Account,
 		Status: t.status.String(), Next: namesOf(statuses[t.status].next...),
 		Amount: t.Amount(), Currency: "BRL", Key: t.key, Reference: o.product(), Customer: o.Customer.Value.Name.Value,
 		Method: t.method.String(), PixCode: t.issuedPixCode(), Origin: t.origin(), CreatedAt: t.created.time(),

@@ -91,7 +91,7 @@ func (o *order) data(original *body) *data {
 	}
 	return &data{
 		OrderID:        o.id,
-		OrderReference: strings.ToUpper("ORD-" + o.id[:8] + o.id[28:]),
+		OrderReference: o.shortID(),
 		Status:         o.status,
 		Stage:          o.stage,
 		terms:          original.terms,
@@ -137,6 +137,11 @@ func (o *order) history() []control.StatusAt {
 
 func (o *order) Amount() string { return o.body().Amount.text }
 
+func (o *order) Aliases() []string { return []string{o.shortID()} }
+
+// shortID is the orderReference.
+func (o *order) shortID() string { return strings.ToUpper("ORD-" + o.id[:8] + o.id[28:]) }
+
 func (o *order) View() control.Payment {
 	original := o.body()
 	customer, beneficiary := original.CustomerAccountName.text, ""
@@ -145,8 +150,8 @@ func (o *order) View() control.Payment {
 	}
 	defer o.scope.lock().Unlock()
 	return control.Payment{
-
 		ID:          o.id,
+		Aliases:     o.Aliases(),
 		API:         apiName,
 		Account:     o.scope.caller.Account,
 		Status:      string(o.status),
