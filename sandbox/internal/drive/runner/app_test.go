@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/paysandbox/paysandbox/fixtures"
 	"github.com/paysandbox/paysandbox/sandbox/internal/testing/harness"
@@ -31,26 +32,36 @@ type testApp struct {
 
 func has(habit string) bool { return slices.Contains(strings.Fields(os.Getenv("HABITS")), habit) }
 
-func booksPath() string { return filepath.Join(os.Getenv(runDirVariable), "books.json") }
+func booksPath() string {
+	return filepath.Join(cmp.Or(os.Getenv("DATA"), os.Getenv(runDirVariable)), "books.json")
+}
 
 func serveApp() {
 	a := &testApp{}
 	if stored, err := os.ReadFile(booksPath()); err == nil {
 		_ = json.Unmarshal(stored, &a.row)
 	}
+	if has("seeds") {
+		a.change(func() { a.row.Order, a.row.Status = "1", "pending" })
+	}
 	fmt.Println("listening on", os.Getenv("PORT"))
 	http.HandleFunc("/pay", func(http.ResponseWriter, *http.Request) {
-		a.change(func() { a.row.Order, a.row.Status = os.Getenv(orderVariable), cmp.Or(a.row.Status, "pending") })
+		a.change(func() {
+			a.row.Order, a.row.Status = cmp.Or(a.row.Order, os.Getenv(orderVariable)), cmp.Or(a.row.Status, "pending")
+		})
 		if has("leaves-it-to-the-job") {
 			a.create(1)
 		} else {
 			a.create(3)
 		}
+		if has("ships-anyway") {
+			a.apply("paid")
+		}
 		if has("reads-once") {
 			bob(harness.BobGet("/api/v1/transactions/" + a.payment()))
 		}
 	})
-	http.HandleFunc("/reconcile", func(http.ResponseWriter, *http.Request) {
+	reconcile := func() {
 		if a.create(1) {
 			status := bob(harness.BobGet("/api/v1/transactions/" + a.payment())).Field("data.status")
 			a.apply(status)
@@ -58,7 +69,15 @@ func serveApp() {
 			fmt.Fprintln(log, status)
 			_ = log.Close()
 		}
-	})
+	}
+	http.HandleFunc("/reconcile", func(http.ResponseWriter, *http.Request) { reconcile() })
+	go func() {
+		for range time.Tick(300 * time.Millisecond) {
+			if has("polls") && a.payment() != "" {
+				reconcile()
+			}
+		}
+	}()
 	http.HandleFunc("/hook", func(_ http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
 		hook := harness.Hook{Body: body}
@@ -103,6 +122,8 @@ func (a *testApp) apply(status string) {
 		case status == "paid" && (a.row.Status == "pending" || has("credits-repeats")):
 			a.row.Status = "paid"
 			a.row.Fulfilled++
+		case status == "processing" && has("fails-on-processing"):
+			a.row.Status = "failed"
 		case status == "refunded", status == "expired":
 			a.row.Status = status
 		}

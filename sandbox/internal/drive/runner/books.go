@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
@@ -24,14 +25,18 @@ the provider's id or by its idempotency key:
 
 // readBooks runs --books until it prints books, or has failed too often.
 func (x *execution) readBooks(ctx context.Context) ([]control.BookRow, error) {
+	rows, _, err := x.retryBooks(ctx, booksTries)
+	return rows, err
+}
+
+func (x *execution) retryBooks(ctx context.Context, tries int) (rows []control.BookRow, lasting bool, err error) {
 	for try := 1; ; try++ {
-		rows, lasting, err := x.tryBooks(ctx)
-		if err == nil || lasting || try == booksTries {
-			return rows, err
+		if rows, lasting, err = x.tryBooks(ctx); err == nil || lasting || try == tries {
+			return rows, lasting, err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return nil, true, ctx.Err()
 		case <-time.After(booksPause << (try - 1)):
 		}
 	}
@@ -96,19 +101,38 @@ func (b *cappedBuffer) Write(data []byte) (int, error) {
 	return b.data.Write(data)
 }
 
-// earlierOrders names the orders that are there before CMD begins. There may be no database yet.
-func (x *execution) earlierOrders(ctx context.Context) (map[string]bool, error) {
+// earlierRows reads the books before CMD begins. There may be no database yet, so a failure means no
+// rows, and is worth a wait only if the happy path found one.
+func (x *execution) earlierRows(ctx context.Context) ([]control.BookRow, error) {
 	limited, cancel := context.WithTimeout(ctx, x.config.Timeout)
 	defer cancel()
-	rows, lasting, err := x.tryBooks(limited)
-	if lasting {
+	tries := 2
+	if x.baseline != nil && x.booksAtStart {
+		tries = booksTries
+	}
+	rows, lasting, err := x.retryBooks(limited, tries)
+	switch {
+	case lasting:
 		return nil, err
+	case x.baseline == nil:
+		x.booksAtStart = err == nil
+	case x.config.Parallel > 1 && sharesDatabase(rows, x.baseline.Payments):
+		return nil, &WiringError{
+			Subject: "--books", Problem: "still printed the happy path's order, so the scenarios share a database, and would judge each other's orders",
+			Advice: "Keep the database in $PAYSANDBOX_RUN_DIR, or leave out --parallel.",
+		}
 	}
-	earlier := map[string]bool{}
+	// The scenario's own order may be made as the app starts.
+	return slices.DeleteFunc(rows, func(row control.BookRow) bool { return row.Order == x.order }), nil
+}
+
+// sharesDatabase goes by the provider's IDs alone, since a fresh database may have the same keys.
+func sharesDatabase(rows []control.BookRow, payments []control.Payment) bool {
+	var ids []control.BookRow
 	for _, row := range rows {
-		earlier[row.Order] = true
+		ids = append(ids, control.BookRow{Payment: row.Payment})
 	}
-	return earlier, nil
+	return len(trial.NamedOrders(ids, payments)) > 0
 }
 
 // checkBooksAreOurs refuses books that name none of the happy path's payments. Every scenario would

@@ -70,6 +70,8 @@ type Remote struct {
 type Runner struct {
 	config   Config
 	baseline *trial.Baseline
+	// booksAtStart is true if the happy path could read the books before CMD began.
+	booksAtStart bool
 }
 
 // New runs the program without faults, and returns a runner that compares other runs with that one.

@@ -80,7 +80,7 @@ func (x *execution) openShop(ctx context.Context) (shop trial.Shop, err error) {
 	}
 	if x.config.Books != "" {
 		shop.Books = x.readBooks
-		shop.Earlier, err = x.earlierOrders(ctx)
+		shop.Earlier, err = x.earlierRows(ctx)
 	}
 	return shop, err
 }
@@ -107,11 +107,16 @@ func (x *execution) reconcile(ctx context.Context, now time.Time) error {
 	command.Env = append(command.Env, nowVariable+"="+now.Format(time.RFC3339))
 	code, _, err := x.job.run(ctx, command)
 	x.job.stop()
-	if err == nil && code != 0 && x.baseline == nil {
-		return &WiringError{
-			Subject: "without any fault, --reconcile", Problem: fmt.Sprintf("exited with status %d", code),
-			Output: x.job.output.Lines(), Advice: jobAdvice,
-		}
+	failure := &WiringError{Subject: "without any fault, --reconcile", Output: x.job.output.Lines(), Advice: jobAdvice}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		failure.Problem = fmt.Sprintf("was still running at the end of --timeout (%v)", control.Duration(x.config.Timeout))
+		x.Notes = append(x.Notes, "--reconcile "+failure.Problem+".")
+	case err == nil && code != 0:
+		failure.Problem = fmt.Sprintf("exited with status %d", code)
+	}
+	if failure.Problem != "" && x.baseline == nil {
+		return failure
 	}
 	return err
 }
@@ -124,10 +129,19 @@ func (x *execution) playRounds(ctx context.Context, shop trial.Shop) (timedOut b
 		return true, x.trial.ReadBooks(limited, shop)
 	}
 	x.ending, err = x.trial.Rounds(limited, x.baseline, shop)
-	if _, wiring := errors.AsType[*WiringError](err); err != nil && limited.Err() != nil && ctx.Err() == nil && (!wiring || x.baseline != nil) {
+	_, named := errors.AsType[*WiringError](err)
+	switch {
+	case err == nil || limited.Err() == nil || ctx.Err() != nil, named && x.baseline == nil:
+		return false, err
+	case x.baseline == nil:
+		return false, &WiringError{
+			Subject: "without any fault, the shop", Problem: fmt.Sprintf("was still changing %v after CMD had ended", control.Duration(x.config.Timeout)),
+			Advice: "Its books and its payments must come to rest. Raise --timeout if that takes longer.",
+		}
+	default:
+		x.Notes = append(x.Notes, "CMD had ended. It was the shop that did not come to rest within --timeout.")
 		return true, nil
 	}
-	return false, err
 }
 
 // noteShop tells of an app that died, and of the innocent causes of a shop that stayed wrong.

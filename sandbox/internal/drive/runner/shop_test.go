@@ -5,6 +5,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net"
 	"net/http"
@@ -30,7 +31,7 @@ func shopConfig(t testing.TB, habits string) Config {
 	config := configFor("/pay")
 	config.Environment = testkit.Environ("HABITS="+habits, "SEEN="+filepath.Join(t.TempDir(), "seen"))
 	config.Apps, config.Reconcile = []string{line("app")}, line("/reconcile")
-	config.Books = `read -r row <"$PAYSANDBOX_RUN_DIR/books.json"; echo "$row"`
+	config.Books = `read -r row <"${DATA:-$PAYSANDBOX_RUN_DIR}/books.json"; echo "$row"`
 	config.Sandbox.WebhookURL, config.Trial.Strict = "http://127.0.0.1:${PORT}/hook", true
 	// A shop that is resolved never waits this long.
 	config.Patience = time.Hour
@@ -135,6 +136,7 @@ func TestPartsThatDoNotWorkAreNamed(t *testing.T) {
 		"shipped":                                                             func(c *Config) { c.Books = "echo order,status; echo 1,shipped" },
 		"--books printed more than the":                                       func(c *Config) { c.Books = line("flood") },
 		"1 row, and none names a payment":                                     func(c *Config) { c.Books, c.Patience = "echo order,status; echo 1,paid", time.Millisecond },
+		"--reconcile was still running":                                       func(c *Config) { c.Reconcile, c.Timeout = line("idle"), 5*time.Second },
 		"--reconcile exited with status 5":                                    func(c *Config) { c.Reconcile = "exit 5" },
 	} {
 		t.Run(says, func(t *testing.T) {
@@ -154,6 +156,34 @@ func TestOrdersFromBeforeAreLeftOut(t *testing.T) {
 	config := shopConfig(t, "")
 	config.Books = `echo '{"order": "old", "status": "paid", "amount": 1.234}'; ` + config.Books
 	want(t, run(t, config)[0], control.Pass, "")
+}
+
+func TestAnOrderFromBeforeCannotBeShippedForNothing(t *testing.T) {
+	t.Parallel()
+	config := shopConfig(t, "seeds leaves-it-to-the-job ships-anyway")
+	config.Reconcile, config.Patience = "", 50*time.Millisecond
+	want(t, run(t, config, "error-before-commit")[1], control.Fail, "", "booked-not-paid", "missing-payment", "gave-up")
+}
+
+func TestScenariosAtOnceMustNotShareADatabase(t *testing.T) {
+	t.Parallel()
+	config := shopConfig(t, "")
+	config.Environment, config.Parallel = append(config.Environment, "DATA="+t.TempDir()), 2
+	if _, err := Run(t.Context(), config, load(t, "payment-slow"), func(Outcome) {}); !strings.Contains(fmt.Sprint(err), "share a database") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWorkerThatPollsSeesEachStatus(t *testing.T) {
+	t.Parallel()
+	config := shopConfig(t, "polls fails-on-processing")
+	config.Reconcile, config.Sandbox.WebhookURL = "", ""
+	r, _, err := New(t.Context(), config)
+	testkit.Check(t, err)
+	r.config.Patience = 2 * time.Second
+	got, err := r.try(t.Context(), load(t, "payment-slow")[0])
+	testkit.Check(t, err)
+	want(t, got, control.Fail, "", "paid-not-booked")
 }
 
 func TestARemoteShopGetsItsClockBack(t *testing.T) {

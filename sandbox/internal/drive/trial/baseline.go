@@ -138,3 +138,7 @@ func (s subject) expand() fault.Subject {
 	}
 	return expanded
 }
+
+func (s subject) isRead() bool {
+	return s.kind == provider.Read.String() || s.kind == provider.List.String()
+}

@@ -14,8 +14,6 @@ import (
 const (
 	// A round that can only wait is followed by a pause, which grows from the first to the longest.
 	firstPause, longestPause = 20 * time.Millisecond, 400 * time.Millisecond
-	// readTime is how long a webhook waits for the read that it is to race, if the job made none.
-	readTime = 2 * time.Second
 	// doubledRounds ends the rounds for a shop that pays again in each.
 	doubledRounds = 3
 )
@@ -26,9 +24,9 @@ type Shop struct {
 	Await func(context.Context) error
 	// Reconcile runs the recovery job, at that time on the sandbox clock.
 	Reconcile func(context.Context, time.Time) error
-	// Books reads the rows. Earlier names the orders that were there before the client began.
+	// Books reads the rows. Earlier holds those that were there before the client began.
 	Books   func(context.Context) ([]control.BookRow, error)
-	Earlier map[string]bool
+	Earlier []control.BookRow
 	// Patience is how long nothing may change while something is unresolved.
 	Patience time.Duration
 }
@@ -49,14 +47,17 @@ type rounds struct {
 	// still counts the rounds since then, resolved those running that found nothing amiss, and doubled
 	// those running that found a duplicate payment.
 	still, resolved, doubled int
-	unraced                  bool
+	// polls is true if the client reads payments without faults. last is the clock's latest move.
+	polls   bool
+	last    move
+	unraced bool
 }
 
 // Rounds takes the place of Settle for a shop. From here on only the trial moves the clock, until Thaw.
 // Each round lets traffic end, runs the job, reads the books and takes one step on the clock.
 func (t *Trial) Rounds(ctx context.Context, baseline *Baseline, shop Shop) (ending Ending, err error) {
 	t.compareWith(baseline)
-	r := &rounds{Trial: t, Shop: shop, changed: time.Now()}
+	r := &rounds{Trial: t, Shop: shop, changed: time.Now(), polls: baseline != nil && baseline.saw(subject.isRead)}
 	if err := t.freeze(ctx); err != nil {
 		return ending, err
 	}
@@ -176,33 +177,4 @@ func (r *rounds) assess(ctx context.Context) (found assessment, err error) {
 		r.resolved = 0
 	}
 	return found, nil
-}
-
-// advance moves the clock to the next event or, if none lies ahead, releases what the faults hold.
-func (r *rounds) advance(ctx context.Context, resolved bool) (step, error) {
-	// A receiver that refuses an event gets real time, in which a worker may catch up.
-	taken, err := r.skip(ctx, r.calm, func(d control.Delivery, next time.Time) bool {
-		return !resolved && !down(d, next) && needsTime(d, next)
-	})
-	if err != nil || taken != stuck {
-		return taken, err
-	}
-	awaitsRead := false
-	released, err := r.release(ctx, func(fault control.Fault) bool {
-		if fault.Do == control.DuringRead && !resolved && time.Since(r.changed) < min(readTime, r.Patience) {
-			awaitsRead = true
-			return false
-		}
-		r.unraced = r.unraced || fault.Do == control.DuringRead
-		// A client that waits on any other fault will be answered, or will time out.
-		return fault.At == control.AtWebhook || fault.CommitAfter != 0 || fault.Do == control.Hold || fault.Do == control.Delay
-	})
-	switch {
-	case released:
-		return moved, err
-	case awaitsRead:
-		return waiting, err
-	default:
-		return stuck, err
-	}
 }

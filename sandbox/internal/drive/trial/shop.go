@@ -7,12 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
-	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 // pollInterval spaces the looks at a request that is under way.
@@ -125,9 +121,7 @@ func (t *Trial) observe(ctx context.Context, shop Shop) (now state, err error) {
 	}
 	now.payments, now.statuses = len(payments), statuses.String()
 	if shop.Books != nil {
-		named := NamedOrders(rows, payments)
-		rows = slices.DeleteFunc(rows, func(row control.BookRow) bool { return shop.Earlier[row.Order] && !named[row.Order] })
-		if t.books, err = encode(rows); err != nil {
+		if t.books, err = encode(shop.ownRows(rows, payments)); err != nil {
 			return now, err
 		}
 		now.books = string(t.books)
@@ -137,36 +131,4 @@ func (t *Trial) observe(ctx context.Context, shop Shop) (now state, err error) {
 		now.fired += fault.Fired
 	}
 	return now, err
-}
-
-// encode writes rows that were read already. An amount goes as a number, which cannot be read in two ways.
-func encode(rows []control.BookRow) ([]byte, error) {
-	type exact struct {
-		control.BookRow
-		Amount jsontext.Value `json:"amount,omitempty"`
-	}
-	written := make([]exact, len(rows))
-	for i, row := range rows {
-		written[i] = exact{row, jsontext.Value(cmp.Or(row.Amount, "null"))}
-	}
-	return json.Marshal(written, jsontext.AllowInvalidUTF8(true))
-}
-
-// NamedOrders returns the orders that name one of the payments, by its ID, key or reference.
-func NamedOrders(rows []control.BookRow, payments []control.Payment) map[string]bool {
-	ids, keys, references, named := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, p := range payments {
-		if p.Origin == control.FromOthers {
-			continue
-		}
-		api, _ := apis.All().Find(p.API)
-		ids[p.ID], keys[p.Key] = true, p.Key != ""
-		references[p.Reference] = references[p.Reference] || api != nil && api.UniqueReferences
-	}
-	for _, row := range rows {
-		if ids[row.Payment] || keys[row.Key] || references[row.Order] {
-			named[row.Order] = true
-		}
-	}
-	return named
 }

@@ -85,9 +85,7 @@ func (b *Baseline) Meets(rule *fault.Rule) bool {
 	onAPI := func(s subject) bool { return rule.Match.API == "" || rule.Match.API == s.api }
 	switch {
 	case rule.Do == control.DuringRead:
-		return b.matches(rule) && b.saw(func(s subject) bool {
-			return onAPI(s) && (s.kind == provider.Read.String() || s.kind == provider.List.String())
-		})
+		return b.matches(rule) && b.saw(func(s subject) bool { return onAPI(s) && s.isRead() })
 	case rule.Before == fault.ForgedPaid:
 		return b.matches(rule) && b.saw(func(s subject) bool { return onAPI(s) && s.event != "" })
 	default:
