@@ -49,7 +49,9 @@ var shopBugs = []shopBug{
             db.run("UPDATE orders SET status = 'paid' WHERE id = ?", order["id"])
             db.run("INSERT INTO shipments VALUES (?, 'send')", order["id"])
 `)),
-	bug("twin-hooks", "webhook-burst", "booked-twice", patch{"db.py", `connection.execute("BEGIN IMMEDIATE")`, ""}),
+	bug("twin-hooks", "webhook-burst", "booked-twice", patch{"db.py", `connection.execute("BEGIN IMMEDIATE")`, ""},
+		// This stands for a look at the stock. With no work at all in the gap, a burst often misses it.
+		before("orders.py", `tx.execute("UPDATE orders SET status = ?`, "time.sleep(0.005)\n        ")),
 	bug("late-paid", "refund-before-paid", "booked-not-paid", syncOpenOrdersAlone,
 		patch{"orders.py", `PROGRESS.index(status) <= PROGRESS.index(order["status"])`, `status in ("pending", order["status"])`}),
 	bug("sweeper", "webhook-drop", "paid-not-booked", patch{"reconcile.py", "    sync(now)\n",
