@@ -25,8 +25,8 @@ type Attempt struct {
 	purchase *purchase
 	// answeredBefore is true if its key got a 2xx before the history began.
 	answeredBefore bool
-	// likeness is nil until the body has been read.
-	likeness []string
+	// looks is nil until looksOf has read the body.
+	looks []look
 	// guesses counts its operation's links by likeness up to here, and unsure those that are Unsure.
 	guesses, unsure int
 	// fresh counts those by the books alone, to an attempt that left no key in doubt.
@@ -76,15 +76,6 @@ func (a *Attempt) Repeats(b *Attempt) bool {
 // Tested reports whether the attempt was accepted or faulted.
 func (a *Attempt) Tested() bool {
 	return a.Committed || a.Answer.Outcome.Succeeded() || len(a.Faults) > 0
-}
-
-// fingerprints returns the Likeness of the attempt's order. Only Build may call it, since it keeps
-// them: a large body may be asked for many times.
-func (a *Attempt) fingerprints() []string {
-	if a.likeness == nil {
-		a.likeness = append([]string{}, a.API.Describe(a.Body).Likeness...)
-	}
-	return a.likeness
 }
 
 // account is what one API key can see.

@@ -116,7 +116,7 @@ func (h *History) readAnswer(entry *journal.Entry) {
 // that attempt, or nil.
 func (h *History) Glimpse(op *Operation, before *Attempt) *journal.Entry {
 	for _, p := range op.Payments {
-		if heard := h.Hearing(p.Payment); heard.glimpsed < before.ID {
+		if heard := p.Hearing; heard.glimpsed < before.ID {
 			if heard.Listed != nil && heard.Listed.EndMark < before.ID {
 				return heard.Listed
 			}

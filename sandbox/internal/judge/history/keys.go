@@ -175,6 +175,6 @@ func (h *History) movedOn(holder, a *Attempt) bool {
 	if !holder.Committed || h.Hearing(holder.Payment).glimpsed >= a.ID {
 		return false
 	}
-	before, after := holder.fingerprints(), a.fingerprints()
-	return len(after) > 0 && !slices.ContainsFunc(before, func(look string) bool { return slices.Contains(after, look) })
+	before, after := looksOf(holder), looksOf(a)
+	return len(after) > 0 && !slices.ContainsFunc(before, func(l look) bool { return slices.Contains(after, l) })
 }

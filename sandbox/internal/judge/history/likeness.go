@@ -18,6 +18,11 @@ func (h *History) joinAlike() {
 		api := op.First().API.Name
 		return op.Name != "" || h.Baseline != nil && h.Usage[api].Keys <= h.Baseline[api].Keys
 	})
+	// Bodies are slow to read, and matter only from the first operation that stays open.
+	if i := slices.IndexFunc(subjects, func(op *Operation) bool { return op.State() == Open }); i >= 0 {
+		from, _ := slices.BinarySearchFunc(h.Attempts, subjects[i].First().ID, func(a *Attempt, id journal.ID) int { return cmp.Compare(a.ID, id) })
+		readLooks(h.Attempts[from:])
+	}
 	// An operation becomes a candidate once its last attempt has ended, so its key never comes back.
 	ending := make([]*candidate, len(subjects))
 	for i, op := range subjects {
@@ -25,7 +30,7 @@ func (h *History) joinAlike() {
 	}
 	slices.SortStableFunc(ending, func(a, b *candidate) int { return cmp.Compare(a.since, b.since) })
 
-	m := matcher{stacks: map[stackKey]*stack{}, open: map[account]int{}}
+	m := matcher{unbooked: map[look]*stack{}, booked: map[look]*stack{}, open: map[account]int{}}
 	heads := map[*Operation]*Operation{} // by successor
 	for _, op := range subjects {
 		arrival := op.First()
@@ -77,6 +82,7 @@ func (h *History) findResumed() {
 	if len(throttled) == 0 {
 		return
 	}
+	readLooks(h.Attempts)
 	latest := map[look]journal.ID{}
 	for _, a := range h.Attempts {
 		for _, l := range looksOf(a) {

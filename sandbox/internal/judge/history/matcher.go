@@ -2,28 +2,9 @@ package history
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 )
-
-// look is one of an order's fingerprints. Orders look alike only within an account.
-type look struct {
-	account
-	fingerprint string
-}
-
-// looksOf returns an attempt's looks, the closest first: all its fingerprints at once, then each.
-func looksOf(a *Attempt) (looks []look) {
-	fingerprints := a.fingerprints()
-	if len(fingerprints) > 1 {
-		looks = append(looks, look{accountOf(a.Entry), strings.Join(fingerprints, "\x00")})
-	}
-	for _, fingerprint := range fingerprints {
-		looks = append(looks, look{accountOf(a.Entry), fingerprint})
-	}
-	return looks
-}
 
 // candidate is an open operation whose attempts had all ended at the mark since.
 type candidate struct {
@@ -41,15 +22,10 @@ type stack struct {
 	matched *Attempt
 }
 
-// stackKey keeps apart the candidates that have an order in the books, since two orders are two purchases.
-type stackKey struct {
-	look
-	booked bool
-}
-
 // matcher finds the open operation that a new one continues.
 type matcher struct {
-	stacks map[stackKey]*stack
+	// The candidates with an order in the books are kept apart, since two orders are two purchases.
+	unbooked, booked map[look]*stack
 	// open counts the candidates that were not taken, so that most bodies need never be read.
 	open map[account]int
 	// busyUntil marks the end of the last attempt that was matched.
@@ -59,12 +35,15 @@ type matcher struct {
 func (m *matcher) offer(c *candidate) {
 	about := c.op.doubt.about
 	m.open[accountOf(about.Entry)]++
+	stacks := m.unbooked
+	if c.op.Order != nil {
+		stacks = m.booked
+	}
 	for _, l := range looksOf(about) {
-		key := stackKey{l, c.op.Order != nil}
-		if m.stacks[key] == nil {
-			m.stacks[key] = &stack{}
+		if stacks[l] == nil {
+			stacks[l] = &stack{}
 		}
-		m.stacks[key].candidates = append(m.stacks[key].candidates, c)
+		stacks[l].candidates = append(stacks[l].candidates, c)
 	}
 }
 
@@ -77,8 +56,12 @@ func (m *matcher) match(a *Attempt, booked bool) *Operation {
 	var stacks []*stack
 	var chosen *candidate
 	for _, l := range looksOf(a) {
-		for _, key := range []stackKey{{l, false}, {l, true}} {
-			if s := m.stacks[key]; s != nil && (!booked || !key.booked) {
+		fitting := [...]*stack{m.unbooked[l], m.booked[l]}
+		if booked {
+			fitting[1] = nil
+		}
+		for _, s := range fitting {
+			if s != nil {
 				stacks, chosen = append(stacks, s), cmp.Or(chosen, s.top(a.ID))
 			}
 		}

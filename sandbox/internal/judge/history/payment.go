@@ -15,7 +15,8 @@ type Payment struct {
 	*journal.Entry
 	By *Attempt
 	// Now is the payment in the ledger.
-	Now ledger.Brief
+	Now     ledger.Brief
+	Hearing *Hearing
 	// Again is set if the provider failed after this commit and forgot the key. It is the payment that
 	// a correct retry then made, and the only one of the two that the client answers for.
 	Again *Payment
@@ -40,11 +41,11 @@ func (h *History) listPayments() {
 	for _, op := range h.Operations {
 		for _, a := range op.Attempts {
 			if a.Committed {
-				op.Payments = append(op.Payments, &Payment{Entry: a.Entry, By: a, Now: h.brief(a.Payment)})
+				op.Payments = append(op.Payments, &Payment{Entry: a.Entry, By: a, Now: h.brief(a.Payment), Hearing: h.Hearing(a.Payment)})
 			}
 			for _, twin := range a.Copies {
 				if twin.Committed {
-					op.Payments = append(op.Payments, &Payment{Entry: twin, By: a, Now: h.brief(twin.Payment)})
+					op.Payments = append(op.Payments, &Payment{Entry: twin, By: a, Now: h.brief(twin.Payment), Hearing: h.Hearing(twin.Payment)})
 				}
 			}
 		}

@@ -33,7 +33,7 @@ func (h *History) View(op *Operation) control.Operation {
 	}
 	for _, p := range op.Payments {
 		shown := control.OperationPayment{ID: p.Payment, Request: p.ID.String()}
-		switch heard := h.Hearing(p.Payment); {
+		switch heard := p.Hearing; {
 		case heard.Shown != nil && heard.Shown.Kind == provider.Create:
 			shown.HeardBy, shown.HeardIn = "answer", heard.Shown.ID.String()
 		case heard.Shown != nil:

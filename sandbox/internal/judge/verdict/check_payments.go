@@ -60,7 +60,7 @@ func providerDuplicates(h *history.History) (facts []fact) {
 // orphanedPayments finds the payments that no answer or read showed to the client.
 func orphanedPayments(h *history.History) (facts []fact) {
 	for op, p := range unshownPayments(h) {
-		if heard := h.Hearing(p.Payment); heard.Webhook != nil || !heard.Announced {
+		if heard := p.Hearing; heard.Webhook != nil || !heard.Announced {
 			facts = append(facts, fact{payment: p, unsure: heard.Heard() || h.LacksWebhooks(), tell: func() control.Finding { return tellOrphan(h, op, p) }})
 		}
 	}
@@ -75,7 +75,7 @@ func unshownPayments(h *history.History) iter.Seq2[*history.Operation, *history.
 				continue
 			}
 			for _, p := range op.Own() {
-				if h.Hearing(p.Payment).Shown == nil && !yield(op, p) {
+				if p.Hearing.Shown == nil && !yield(op, p) {
 					return
 				}
 			}

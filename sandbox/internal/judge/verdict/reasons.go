@@ -79,7 +79,7 @@ func lossWords(loss journal.Loss) string {
 // announcedPayments counts the payments that a webhook on its way may yet tell the client of.
 func announcedPayments(h *history.History) (count int) {
 	for _, p := range unshownPayments(h) {
-		if heard := h.Hearing(p.Payment); heard.Announced && heard.Webhook == nil {
+		if heard := p.Hearing; heard.Announced && heard.Webhook == nil {
 			count++
 		}
 	}

@@ -68,10 +68,11 @@ func Judge(h *history.History, policy Policy) control.Verdict {
 	counts := map[kind]int{}
 	var facts []fact
 	for _, c := range checks {
-		for _, f := range c.check(h) {
-			f.id = c.id
-			facts = append(facts, f)
+		found := c.check(h)
+		for i := range found {
+			found[i].id = c.id
 		}
+		facts = append(facts, found...)
 	}
 	for _, f := range trustBooks(h.Books, facts) {
 		k := kind{f.id, severity(f.id, f.unsure)}

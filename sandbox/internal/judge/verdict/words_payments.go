@@ -61,7 +61,7 @@ func tellOrphan(h *history.History, op *history.Operation, p *history.Payment) c
 		Requests: cite(op.Attempts, p.ID, p.By.ID),
 		Payments: []string{p.Payment},
 	}
-	switch heard := h.Hearing(p.Payment); {
+	switch heard := p.Hearing; {
 	case heard.Listed != nil:
 		told.Message = fmt.Sprintf("%s has a payment that the client saw only in a list (%s): %s. %s. Traffic cannot show whether the client matched it to its order.",
 			order, heard.Listed.ID, payment, story)
