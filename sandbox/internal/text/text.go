@@ -72,6 +72,15 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
+// Money writes an exact decimal and its currency, with 80.5 as 80.50. A whole amount stays as it is,
+// since not every currency has cents.
+func Money(amount, currency string) string {
+	if _, fraction, _ := strings.Cut(amount, "."); len(fraction) == 1 {
+		amount += "0"
+	}
+	return amount + " " + currency
+}
+
 // Fold makes names equal that differ only in letter case, spaces, hyphens and underscores.
 func Fold(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -21,3 +21,11 @@ func TestShaping(t *testing.T) {
 		}
 	}
 }
+
+func TestMoney(t *testing.T) {
+	for amount, want := range map[string]string{"80.5": "80.50 BRL", "80": "80 BRL", "0.125": "0.125 BRL"} {
+		if got := Money(amount, "BRL"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

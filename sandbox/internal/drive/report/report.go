@@ -89,7 +89,7 @@ func totals(payments []control.Payment) (words []string) {
 		sums[unit] = sums[unit].Add(amount)
 	}
 	for _, unit := range slices.Sorted(maps.Keys(sums)) {
-		words = append(words, sums[unit].StringFixed(max(0, -sums[unit].Exponent()))+" "+unit)
+		words = append(words, text.Money(sums[unit].StringFixed(max(0, -sums[unit].Exponent())), unit))
 	}
 	return words
 }

@@ -69,7 +69,7 @@ func ledgerTable(payments []control.Payment) [][]string {
 		for i, step := range p.History {
 			row := []string{" ", fmt.Sprintf("+%.0fs", step.At.Sub(payments[0].CreatedAt).Seconds()), step.Status, " "}
 			if i == 0 {
-				row[0], row[3] = p.ID, p.Amount+" "+p.Currency
+				row[0], row[3] = p.ID, text.Money(p.Amount, p.Currency)
 			}
 			rows = append(rows, row)
 		}

@@ -61,7 +61,7 @@ func paymentName(h *history.History, id string) string {
 		return id
 	}
 	view := payment.View()
-	return fmt.Sprintf("%s, for %s %s", id, view.Amount, text.Clip(view.Currency, maxName))
+	return fmt.Sprintf("%s, for %s", id, text.Money(view.Amount, text.Clip(view.Currency, maxName)))
 }
 
 // fate says what became of a request, as the predicate of a sentence.
