@@ -81,7 +81,7 @@ func TestTheControlCommandsOnTheWebhooksPageWork(t *testing.T) {
 
 func TestTheDocsNameOnlyFlagsThatExist(t *testing.T) {
 	t.Parallel()
-	known := strings.Fields("--build-arg --cacert --max-time --platform --rm --csv") // Docker's, curl's and psql's
+	known := strings.Fields("--build-arg --cacert --max-time --platform --rm --csv --threads --now") // those of Docker, curl, psql, gunicorn and the example's job
 	_ = kong.Visit(kong.Must(&commands{}, defaultValues()).Model, func(node kong.Visitable, next kong.Next) error {
 		if flag, ok := node.(*kong.Flag); ok {
 			known = append(known, "--"+flag.Name)
