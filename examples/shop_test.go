@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	whole      = flag.Bool("whole", false, "run the whole matrix of shops, which takes about half an hour, and not a sample")
+	whole      = flag.Bool("whole", false, "run the whole matrix of shops, which takes about an hour, and not a sample")
 	sampleSeed = flag.Uint64("sample", 1, "the seed that picks the sample of the matrix")
 )
 
