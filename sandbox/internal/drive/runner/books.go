@@ -107,7 +107,7 @@ func (x *execution) earlierRows(ctx context.Context) ([]control.BookRow, error) 
 	limited, cancel := context.WithTimeout(ctx, x.config.Timeout)
 	defer cancel()
 	tries := 2
-	if x.baseline != nil && x.booksAtStart {
+	if x.booksAtStart {
 		tries = booksTries
 	}
 	rows, lasting, err := x.retryBooks(limited, tries)

@@ -12,11 +12,11 @@ const readTime = 2 * time.Second
 
 // advance moves the clock to the next event or, if none lies ahead, releases what the faults hold.
 func (r *rounds) advance(ctx context.Context, resolved bool) (step, error) {
-	// A receiver that refuses an event gets real time, in which a worker may catch up.
 	newest, err := r.newestRequest(ctx)
 	if err != nil {
 		return stuck, err
 	}
+	// A receiver that refuses an event gets real time, in which a worker may catch up.
 	taken, err := r.skip(ctx, r.mayMoveOn, func(d control.Delivery, next time.Time) bool {
 		return !resolved && !down(d, next) && needsTime(d, next)
 	})

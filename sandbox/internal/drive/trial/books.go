@@ -8,13 +8,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
-	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 	"github.com/paysandbox/paysandbox/sandbox/internal/provider/apis"
 )
 
 // ownRows leaves out the orders that were there before the client began, unless they name one of the
 // trial's payments, or have since been marked paid or fulfilled.
 func (s Shop) ownRows(rows []control.BookRow, payments []control.Payment) []control.BookRow {
+	if len(s.Earlier) == 0 {
+		return rows
+	}
 	before, now, named := claims(s.Earlier), claims(rows), NamedOrders(rows, payments)
 	return slices.DeleteFunc(rows, func(row control.BookRow) bool {
 		was, earlier := before[row.Order]
@@ -30,7 +33,7 @@ func claims(rows []control.BookRow) map[string]claim {
 	all := make(map[string]claim, len(rows))
 	for _, row := range rows {
 		c := all[row.Order]
-		if row.Status == history.OrderPaid {
+		if row.Status == books.Paid {
 			c.paid++
 		}
 		if row.Fulfilled != nil {

@@ -5,18 +5,12 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 )
 
-// The statuses of an order. It has the first of them that any of its rows has.
-const (
-	OrderPaid     = "paid"
-	OrderPending  = "pending"
-	OrderRefunded = "refunded"
-	OrderFailed   = "failed"
-)
-
+// rank orders the statuses. An order has the first of them that any of its rows has.
 func rank(status string) int {
-	return slices.Index([]string{OrderPaid, OrderPending, OrderRefunded, OrderFailed}, status)
+	return slices.Index([]string{books.Paid, books.Pending, books.Refunded, books.Failed}, status)
 }
 
 // Order is the rows of the books that have one value of `order`.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
@@ -54,7 +55,7 @@ func paidWithNoOrder(h *history.History) (facts []fact) {
 // paidNotBooked finds an order with a paid payment that is not paid, or was never fulfilled.
 func paidNotBooked(h *history.History, o *history.Order) func() control.Finding {
 	paid := o.With(ledger.Paid)
-	if _, balance, known := o.Balances(); len(paid) == 0 || o.Status == history.OrderPaid && (!known || balance != 0) {
+	if _, balance, known := o.Balances(); len(paid) == 0 || o.Status == books.Paid && (!known || balance != 0) {
 		return nil
 	}
 	return func() control.Finding { return tellPaidNotBooked(h, o, paid[0]) }
@@ -63,8 +64,8 @@ func paidNotBooked(h *history.History, o *history.Order) func() control.Finding 
 // bookedNotPaid finds a paid order with no paid payment, and value that was handed over for nothing.
 func bookedNotPaid(h *history.History, o *history.Order) func() control.Finding {
 	_, balance, _ := o.Balances()
-	allUnpaid := len(o.With(ledger.Unpaid)) == len(o.Payments) && (len(o.Payments) > 0 || o.Status == history.OrderFailed)
-	if o.Status == history.OrderPaid && len(o.With(ledger.Paid)) == 0 || balance > 0 && allUnpaid {
+	allUnpaid := len(o.With(ledger.Unpaid)) == len(o.Payments) && (len(o.Payments) > 0 || o.Status == books.Failed)
+	if o.Status == books.Paid && len(o.With(ledger.Paid)) == 0 || balance > 0 && allUnpaid {
 		return func() control.Finding { return tellBookedNotPaid(h, o) }
 	}
 	return nil
@@ -107,7 +108,7 @@ func wrongAmount(h *history.History, o *history.Order) func() control.Finding {
 
 // staleOrder finds a pending order that nothing can still pay.
 func staleOrder(h *history.History, o *history.Order) func() control.Finding {
-	if o.Status == history.OrderPending && len(o.With(ledger.Open))+len(o.With(ledger.Paid)) == 0 {
+	if o.Status == books.Pending && len(o.With(ledger.Open))+len(o.With(ledger.Paid)) == 0 {
 		return func() control.Finding { return tellStaleOrder(h, o) }
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/finding"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
@@ -27,8 +28,8 @@ func severity(id string, unsure bool) control.Severity {
 
 // trustBooks lets the books, if there are any, say what the shop knows. A payment that is booked rightly
 // was neither orphaned nor given up. Where all is booked rightly, a missing payment lost no money.
-func trustBooks(books *history.Books, facts []fact) []fact {
-	if books == nil {
+func trustBooks(records *history.Books, facts []fact) []fact {
+	if records == nil {
 		return facts
 	}
 	wrong := map[*history.Order]bool{}
@@ -45,8 +46,8 @@ func trustBooks(books *history.Books, facts []fact) []fact {
 		if f.payment == nil {
 			return false
 		}
-		order := books.OrderOf(f.payment.Payment)
-		return order != nil && !wrong[order] && (f.payment.Now.Standing != ledger.Open || order.Status == history.OrderPending)
+		order := records.OrderOf(f.payment.Payment)
+		return order != nil && !wrong[order] && (f.payment.Now.Standing != ledger.Open || order.Status == books.Pending)
 	})
 }
 

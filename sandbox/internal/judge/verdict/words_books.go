@@ -8,6 +8,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/journal"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 	"github.com/paysandbox/paysandbox/sandbox/internal/text"
 )
@@ -68,7 +69,7 @@ func tellNoOrder(h *history.History, p *ledger.Brief) control.Finding {
 }
 
 func tellPaidNotBooked(h *history.History, o *history.Order, p *ledger.Brief) control.Finding {
-	if o.Status == history.OrderPaid {
+	if o.Status == books.Paid {
 		return aboutOrder(h, o, unfulfilledFix(h, o), "was paid, and your books say that its value is not handed over. The provider has payment %s.", paymentName(h, p.ID))
 	}
 	return aboutOrder(h, o, unbookedFix(h, o, p), "was paid, and your books say %s. The provider has payment %s.", o.Status, paymentName(h, p.ID))
@@ -76,7 +77,7 @@ func tellPaidNotBooked(h *history.History, o *history.Order, p *ledger.Brief) co
 
 func tellBookedNotPaid(h *history.History, o *history.Order) control.Finding {
 	claim := "is paid in your books"
-	if o.Status != history.OrderPaid {
+	if o.Status != books.Paid {
 		claim = "had its value handed over and not taken back"
 	}
 	if len(o.Payments) == 0 {

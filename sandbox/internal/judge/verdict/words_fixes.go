@@ -6,6 +6,7 @@ import (
 	"github.com/paysandbox/paysandbox/sandbox/control"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/ledger"
 	"github.com/paysandbox/paysandbox/sandbox/internal/engine/webhook"
+	"github.com/paysandbox/paysandbox/sandbox/internal/judge/books"
 	"github.com/paysandbox/paysandbox/sandbox/internal/judge/history"
 )
 
@@ -42,7 +43,7 @@ func passedThrough(h *history.History, p *ledger.Brief, standing ledger.Standing
 }
 
 func unbookedFix(h *history.History, o *history.Order, p *ledger.Brief) string {
-	made, closed := h.Books.MadeBy(p.ID), o.Status != history.OrderPending
+	made, closed := h.Books.MadeBy(p.ID), o.Status != books.Pending
 	switch {
 	case passedThrough(h, p, ledger.Unpaid):
 		return "A payment that has expired or failed may still be paid. Let paid overrule a failure, and then fulfil the order or refund it."
@@ -54,7 +55,7 @@ func unbookedFix(h *history.History, o *history.Order, p *ledger.Brief) string {
 		return "A create with no clear answer may have made a payment. Keep the order pending, not failed, and send it again with its key."
 	case closed:
 		return "Ask the provider before you close an order, and let paid overrule a failure."
-	case h.Books.Others > 1 && len(o.With(ledger.Paid)) > 0 && !p.Payout:
+	case h.Books.Others > 1 && !p.Payout:
 		return "The payment is no longer on the list's first page. Read every page, or read each pending payment by its id."
 	case crashed(h, o):
 		return "An acknowledged webhook never comes again. Store it before you answer 200. " + fixReconcile
@@ -103,7 +104,7 @@ func unpaidFix(h *history.History, o *history.Order, last *ledger.Brief) string 
 		return "The news of the payment came after that of its refund. Never move a refunded order back, and keep a refund that finds the order pending."
 	case last.Standing == ledger.Refunded:
 		return "A paid order can still be refunded. Handle that event, or have the job read paid orders too."
-	case o.Status != history.OrderPaid:
+	case o.Status != books.Paid:
 		return "When a payment or payout fails, take back what was handed over for it, or send it again under a new key."
 	default:
 		return "A 2xx says only that the payment exists. Read the status in the answer, and mark the order paid only when that is paid."

@@ -38,7 +38,7 @@ func tellSurplus(h *history.History, api string) control.Finding {
 		told.Message += fmt.Sprintf(" The first fault struck %s, which %s.", requestName(fault), fate(fault))
 		return told
 	}
-	if second.ID <= first.EndMark || first.ID <= second.EndMark && second.ID < first.ID {
+	if second.ID <= first.EndMark {
 		told.Fix = fixOnePayment
 	}
 	story := fmt.Sprintf("%s (%s) %s.", first.ID, keyName(first.Key), fate(first.Entry))
